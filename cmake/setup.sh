@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Sourced by the scripts that must work on a fresh Debian or Ubuntu machine.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libeigen3-dev
+  libopenblas-openmp-dev liblapacke-dev libdnnl-dev libhwy-dev libsndfile1-dev libsoxr-dev
+  libfftw3-dev libboost-program-options-dev libfmt-dev nlohmann-json3-dev libcsv-dev libxxhash-dev
+)
+
+# Installs those of the named packages that are missing, or says which they are and fails.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "Not Debian or Ubuntu; assuming that you have the equivalents of: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  # One unreachable source fails the update, though the others may hold all that is needed.
+  "${as_root[@]}" apt-get update -qq || true
+  if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"; then
+    echo "These packages are missing and could not be installed: ${missing[*]}" >&2
+    return 1
+  fi
+}
+
+# Builds in $root/build. The arguments go to CMake's configure step.
+build() {
+  install_packages "${build_packages[@]}"
+  cmake -S "$root" --preset default --log-level=WARNING "$@"
+  cmake --build "$root/build" --parallel "$(nproc)"
+}

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <mpi.h>
+
+#include "decant/parallel/partition.hpp"
+
+namespace decant {
+
+/// Contiguous plain values: a vector, string, span, array or Eigen matrix.
+template <class T>
+concept Buffer = requires(T& buffer) {
+  requires std::is_trivially_copyable_v<std::remove_pointer_t<decltype(buffer.data())>>;
+  buffer.size();
+};
+
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+/// A sum under way. Its buffer must be left alone until `wait` returns.
+class PendingSum {
+ public:
+  /// Lets MPI move the sum along, which it does only while it is called.
+  void poll();
+  void wait();
+
+ private:
+  friend class Communicator;
+  std::vector<MPI_Request> requests_;
+};
+
+/// A group of ranks. Apart from `send`, `receive` and the accessors, every member is collective:
+/// all ranks call it in the same order, with the same root and, unless noted, equal sizes.
+///
+///     const Range mine = comm.share(rows);
+///     comm.agree([&] { total = add_up(read(mine)); });
+///     comm.sum(total);
+class Communicator {
+ public:
+  /// A lone process. It never calls MPI, which need not be initialised.
+  Communicator() = default;
+  /// Borrows `handle`.
+  explicit Communicator(MPI_Comm handle);
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  MPI_Comm handle() const { return handle_; }
+  /// This rank's even share of `count` items.
+  Range share(Index count) const { return decant::share(count, rank_, size_); }
+
+  /// The ranks that pass the same `colour`, in their present order.
+  Communicator split(int colour) const;
+  void barrier() const;
+
+  /// Runs `work`, which makes no collective call. If it throws on any rank, every rank throws the
+  /// lowest such rank's error, so that none is left waiting.
+  void agree(const std::function<void()>& work) const;
+  /// As `agree`, but only the root works.
+  void on_root(const std::function<void()>& work) const;
+
+  /// Element-wise and in place. Every rank gets the same bits.
+  void sum(Buffer auto&& values) const { reduce(view(values), MPI_SUM, everyone); }
+  void max(Buffer auto&& values) const { reduce(view(values), MPI_MAX, everyone); }
+  /// As `sum`, but only `root` gets the result.
+  void sum_to(int root, Buffer auto&& values) const { reduce(view(values), MPI_SUM, root); }
+  [[nodiscard]] PendingSum start_sum(std::span<float> values) const;
+
+  template <Number T>
+  [[nodiscard]] T sum(T value) const {
+    sum(std::span(&value, 1));
+    return value;
+  }
+  template <Number T>
+  [[nodiscard]] T max(T value) const {
+    max(std::span(&value, 1));
+    return value;
+  }
+
+  void broadcast(Buffer auto&& values, int root = 0) const { broadcast_bytes(bytes(values), root); }
+  /// The root's `value`: a number, or a vector or string of any length.
+  template <class T>
+  [[nodiscard]] T from_root(T value, int root = 0) const {
+    if constexpr (Buffer<T>) {
+      value.resize(from_root(value.size(), root));
+      broadcast(value, root);
+    } else {
+      broadcast(std::span(&value, 1), root);
+    }
+    return value;
+  }
+
+  /// Every rank's values, of any length, in rank order.
+  template <class T>
+  [[nodiscard]] std::vector<T> all_gather(const std::vector<T>& values) const {
+    std::vector<T> all(sum(std::ssize(values)));
+    gather_bytes(std::as_bytes(std::span(values)), bytes(all));
+    return all;
+  }
+  [[nodiscard]] std::vector<std::string> all_gather(const std::vector<std::string>& texts) const;
+
+  /// Blocking. The receiver's buffer has the size of the sender's.
+  void send(const Buffer auto& values, int to) const {
+    send_bytes(std::as_bytes(std::span(values.data(), values.size())), to);
+  }
+  void receive(Buffer auto&& values, int from) const { receive_bytes(bytes(values), from); }
+
+ private:
+  static constexpr int everyone = -1;
+
+  static auto view(Buffer auto& values) { return std::span(values.data(), values.size()); }
+  static auto bytes(Buffer auto& values) { return std::as_writable_bytes(view(values)); }
+
+  template <Number T>
+  void reduce(std::span<T> values, MPI_Op operation, int root) const;
+  void broadcast_bytes(std::span<std::byte> data, int root) const;
+  void gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) const;
+  void send_bytes(std::span<const std::byte> data, int to) const;
+  void receive_bytes(std::span<std::byte> data, int from) const;
+
+  MPI_Comm handle_ = MPI_COMM_NULL;
+  std::shared_ptr<MPI_Comm> owned_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace decant

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "decant/parallel/communicator.hpp"
+#include "decant/parallel/console.hpp"
+#include "decant/parallel/timer.hpp"
+
+namespace decant {
+
+/// What every stage is handed. A function that takes one is collective over its ranks.
+/// `Context{}` is a lone, silent process and `Context{Communicator(my_comm)}` a silent group.
+struct Context {
+  Communicator comm{};
+  Console console{};
+  PhaseTimer timer{};
+};
+
+}  // namespace decant

@@ -1,0 +1,37 @@
+# Each layer uses only those above it.
+
+# Eigen's macros change its ABI, so everything that includes it must get them from here.
+add_library(decant_eigen INTERFACE)
+set_target_properties(decant_eigen PROPERTIES EXPORT_NAME eigen)
+target_compile_definitions(decant_eigen INTERFACE EIGEN_USE_BLAS)
+target_link_libraries(decant_eigen INTERFACE Eigen3::Eigen decant_external::openblas)
+install(TARGETS decant_eigen EXPORT decant)
+
+decant_add_layer(parallel
+  PUBLIC MPI::MPI_CXX OpenMP::OpenMP_CXX fmt::fmt
+  PRIVATE Boost::headers)
+decant_add_layer(store
+  PUBLIC decant::parallel
+  PRIVATE HDF5::HDF5 decant_external::csv decant_external::xxhash nlohmann_json::nlohmann_json)
+decant_add_layer(audio
+  PUBLIC decant::store
+  PRIVATE decant_external::sndfile decant_external::soxr decant_external::fftw3f decant_external::hwy)
+decant_add_layer(subspace
+  PUBLIC decant::parallel decant_eigen
+  PRIVATE decant_external::lapacke)
+decant_add_layer(nn
+  PUBLIC decant::parallel
+  PRIVATE decant_external::dnnl decant_external::hwy)
+decant_add_layer(learn
+  PUBLIC decant::store decant::subspace decant::nn)
+decant_add_layer(report
+  PUBLIC decant::learn)
+decant_add_layer(pipeline
+  PUBLIC decant::audio decant::report)
+
+add_executable(decant)
+decant_add_sources(decant cli)
+target_include_directories(decant PRIVATE .)
+target_compile_definitions(decant PRIVATE DECANT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(decant PRIVATE decant::pipeline Boost::program_options)
+install(TARGETS decant)

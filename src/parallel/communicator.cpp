@@ -1,0 +1,171 @@
+#include "decant/parallel/communicator.hpp"
+
+#include <climits>
+#include <new>
+#include <numeric>
+
+#include "decant/parallel/error.hpp"
+
+namespace decant {
+namespace {
+
+/// MPI counts are ints, so no call carries more than this.
+constexpr Index max_message_bytes = Index{1} << 30;
+
+/// Calls `transfer(data, count)` on consecutive pieces that MPI can count.
+template <class T>
+void in_pieces(std::span<T> values, auto&& transfer) {
+  for (const Range piece : chunks({0, std::ssize(values)}, max_message_bytes / sizeof(T))) {
+    transfer(values.data() + piece.begin, static_cast<int>(piece.size()));
+  }
+}
+
+template <Number T>
+MPI_Datatype mpi_type() {
+  if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE;
+  if constexpr (std::is_unsigned_v<T>) return MPI_UINT64_T;
+  return sizeof(T) == 4 ? MPI_INT32_T : MPI_INT64_T;
+}
+
+}  // namespace
+
+void PendingSum::poll() {
+  if (requests_.empty()) return;
+  int finished = 0;
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &finished, MPI_STATUSES_IGNORE);
+}
+
+void PendingSum::wait() {
+  if (requests_.empty()) return;
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  requests_.clear();
+}
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+Communicator Communicator::split(int colour) const {
+  if (size_ == 1) return *this;
+  const auto release = [](MPI_Comm* comm) {
+    MPI_Comm_free(comm);
+    delete comm;
+  };
+  std::shared_ptr<MPI_Comm> owned(new MPI_Comm, release);
+  MPI_Comm_split(handle_, colour, rank_, owned.get());
+  Communicator group(*owned);
+  group.owned_ = std::move(owned);
+  return group;
+}
+
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(handle_);
+}
+
+void Communicator::agree(const std::function<void()>& work) const {
+  if (size_ == 1) return work();
+  std::string message;
+  bool is_usage = false;
+  int failed_rank = rank_;
+  try {
+    work();
+    failed_rank = size_;
+  } catch (const std::bad_alloc&) {
+    message = fmt::format("rank {} ran out of memory", rank_);
+  } catch (const std::exception& error) {
+    message = error.what();
+    is_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
+  }
+  const int first = -max(-failed_rank);
+  if (first == size_) return;
+  message = from_root(message, first);
+  if (from_root(is_usage, first)) throw UsageError("{}", message);
+  throw Error("{}", message);
+}
+
+void Communicator::on_root(const std::function<void()>& work) const {
+  agree([&] {
+    if (is_root()) work();
+  });
+}
+
+template <Number T>
+void Communicator::reduce(std::span<T> values, MPI_Op operation, int root) const {
+  if (size_ == 1) return;
+  in_pieces(values, [&](T* data, int count) {
+    if (root == everyone) {
+      MPI_Allreduce(MPI_IN_PLACE, data, count, mpi_type<T>(), operation, handle_);
+    } else {
+      MPI_Reduce(rank_ == root ? MPI_IN_PLACE : data, rank_ == root ? data : nullptr, count,
+                 mpi_type<T>(), operation, root, handle_);
+    }
+  });
+}
+template void Communicator::reduce(std::span<float>, MPI_Op, int) const;
+template void Communicator::reduce(std::span<double>, MPI_Op, int) const;
+template void Communicator::reduce(std::span<std::int32_t>, MPI_Op, int) const;
+template void Communicator::reduce(std::span<std::int64_t>, MPI_Op, int) const;
+template void Communicator::reduce(std::span<std::uint64_t>, MPI_Op, int) const;
+
+PendingSum Communicator::start_sum(std::span<float> values) const {
+  PendingSum pending;
+  if (size_ == 1) return pending;
+  in_pieces(values, [&](float* data, int count) {
+    MPI_Iallreduce(MPI_IN_PLACE, data, count, MPI_FLOAT, MPI_SUM, handle_,
+                   &pending.requests_.emplace_back());
+  });
+  return pending;
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> data, int root) const {
+  if (size_ == 1) return;
+  in_pieces(data,
+            [&](std::byte* piece, int count) { MPI_Bcast(piece, count, MPI_BYTE, root, handle_); });
+}
+
+void Communicator::gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) const {
+  if (size_ == 1) {
+    std::ranges::copy(mine, all.begin());
+    return;
+  }
+  if (all.size() > INT_MAX) throw Error("cannot gather {} bytes: the limit is 2 GiB", all.size());
+  const int count = static_cast<int>(mine.size());
+  std::vector<int> counts(size_);
+  std::vector<int> offsets(size_);
+  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, handle_);
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
+  MPI_Allgatherv(mine.data(), count, MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE,
+                 handle_);
+}
+
+std::vector<std::string> Communicator::all_gather(const std::vector<std::string>& texts) const {
+  std::vector<Index> lengths;
+  std::vector<char> characters;
+  for (const std::string& text : texts) {
+    lengths.push_back(std::ssize(text));
+    characters.insert(characters.end(), text.begin(), text.end());
+  }
+  characters = all_gather(characters);
+  std::vector<std::string> all;
+  auto next = characters.begin();
+  for (const Index length : all_gather(lengths)) {
+    all.emplace_back(next, next + length);
+    next += length;
+  }
+  return all;
+}
+
+void Communicator::send_bytes(std::span<const std::byte> data, int to) const {
+  in_pieces(data, [&](const std::byte* piece, int count) {
+    MPI_Send(piece, count, MPI_BYTE, to, 0, handle_);
+  });
+}
+
+void Communicator::receive_bytes(std::span<std::byte> data, int from) const {
+  in_pieces(data, [&](std::byte* piece, int count) {
+    MPI_Recv(piece, count, MPI_BYTE, from, 0, handle_, MPI_STATUS_IGNORE);
+  });
+}
+
+}  // namespace decant

@@ -1,0 +1,76 @@
+#include "decant/parallel/console.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace decant {
+namespace {
+
+constexpr std::string_view erase_line = "\r\033[K";
+
+/// Under mpirun a rank's own streams say nothing of where its output ends up, so ask the launcher.
+bool user_has_terminal() {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return isatty(STDERR_FILENO) != 0;
+  const std::string stream = fmt::format("/proc/{}/fd/{}", getppid(), STDERR_FILENO);
+  const int descriptor = open(stream.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK | O_APPEND);
+  const bool is_terminal = isatty(descriptor) != 0;
+  close(descriptor);
+  return is_terminal;
+}
+
+std::string clock_time(double seconds) {
+  const long whole = std::lround(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace
+
+Console Console::standard(const Communicator& comm) {
+  return comm.is_root() ? Console(stdout, stderr, user_has_terminal()) : Console();
+}
+
+void Console::print_line(std::string_view line) const {
+  if (out_ == nullptr) return;
+  fmt::print(out_, "{}\n", line);
+  std::fflush(out_);
+}
+
+Progress::Progress(const Console& console, std::string stage, Index total)
+    : console_(console),
+      stage_(std::move(stage)),
+      total_(total),
+      next_report_(console.is_terminal_ ? 0.2 : 2) {}
+
+Progress::~Progress() {
+  if (drawn_) std::fwrite(erase_line.data(), 1, erase_line.size(), console_.status_);
+}
+
+void Progress::advance(Index done, std::string_view note) {
+  done_ += done;
+  if (console_.status_ == nullptr || done_ <= 0 || done_ >= total_) return;
+  const double elapsed =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (elapsed < next_report_) return;
+
+  const double fraction = static_cast<double>(done_) / static_cast<double>(total_);
+  const std::string state =
+      fmt::format("{:3.0f}%, {} left{}{}", std::floor(100 * fraction),
+                  clock_time(elapsed / fraction - elapsed), note.empty() ? "" : ", ", note);
+  if (console_.is_terminal_) {
+    constexpr int width = 20;
+    const std::string bar(static_cast<int>(fraction * width), '#');
+    fmt::print(console_.status_, "{}{} [{:<{}}] {}", erase_line, stage_, bar, width, state);
+    drawn_ = true;
+    next_report_ = elapsed + 0.1;
+  } else {
+    fmt::print(console_.status_, "{}: {}\n", stage_, state);
+    next_report_ = elapsed + std::clamp(elapsed / 2, 10.0, 600.0);
+  }
+  std::fflush(console_.status_);
+}
+
+}  // namespace decant

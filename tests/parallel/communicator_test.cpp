@@ -1,0 +1,68 @@
+#include <numeric>
+
+#include "support/support.hpp"
+
+namespace decant {
+namespace {
+
+using test::world;
+
+TEST(Partition, SharesCoverEverythingOnceAndEvenly) {
+  for (const Index count : {0, 1, 7, 64}) {
+    for (const Index parts : {1, 3, 5, 100}) {
+      Index next = 0;
+      for (Index part = 0; part < parts; ++part) {
+        const Range range = share(count, part, parts);
+        EXPECT_EQ(range.begin, next);
+        EXPECT_THAT(range.size() - count / parts, testing::AnyOf(0, 1));
+        next = range.end;
+      }
+      EXPECT_EQ(next, count);
+    }
+  }
+}
+
+TEST(CommunicatorOnRanks, ReducesInPlace) {
+  const int ranks = world().size();
+  std::vector<double> values{1, static_cast<double>(world().rank())};
+  world().sum(values);
+  EXPECT_THAT(values, testing::ElementsAre(ranks, ranks * (ranks - 1) / 2));
+  EXPECT_EQ(world().max(world().rank()), ranks - 1);
+
+  std::vector<float> ones(3, 1);
+  world().start_sum(ones).wait();
+  EXPECT_THAT(ones, testing::Each(ranks));
+
+  std::vector<Index> one{1};
+  world().sum_to(ranks - 1, one);
+  EXPECT_EQ(world().from_root(one, ranks - 1).front(), ranks);
+}
+
+TEST(CommunicatorOnRanks, GathersUnevenPartsInRankOrder) {
+  const Range mine = world().share(4);
+  std::vector<Index> numbers(mine.size());
+  std::iota(numbers.begin(), numbers.end(), mine.begin);
+  std::vector<std::string> texts(numbers.size());
+  std::ranges::transform(numbers, texts.begin(), [](Index n) { return std::string(n, 'x'); });
+  EXPECT_THAT(world().all_gather(numbers), testing::ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(world().all_gather(texts), testing::ElementsAre("", "x", "xx", "xxx"));
+}
+
+TEST(CommunicatorOnRanks, SplitsIntoGroups) {
+  const Communicator group = world().split(world().rank() % 2);
+  EXPECT_EQ(group.rank(), world().rank() / 2);
+  EXPECT_EQ(group.sum(1), (world().size() + 1 - world().rank() % 2) / 2);
+}
+
+TEST(CommunicatorOnRanks, EveryRankLearnsOfOneRanksError) {
+  const auto fail_on_last_rank = [] {
+    world().agree([] {
+      if (world().rank() == world().size() - 1) throw UsageError("the last rank failed");
+    });
+  };
+  EXPECT_THAT(fail_on_last_rank,
+              testing::ThrowsMessage<UsageError>(testing::StrEq("the last rank failed")));
+}
+
+}  // namespace
+}  // namespace decant
