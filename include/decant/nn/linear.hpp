@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "decant/nn/matrix.hpp"
+#include "decant/nn/parameters.hpp"
+
+namespace decant::nn {
+
+/// outputs = inputs * weightᵀ + bias, with a row for each example.
+struct Linear {
+  Tensor weight;  ///< outputs x inputs
+  Tensor bias;
+
+  void forward(const Parameters& parameters, ConstMatrixView inputs, MatrixView outputs) const;
+  /// Sets the layer's gradients in `parameters`, and `input_gradients` where they are asked for.
+  void backward(Parameters& parameters, ConstMatrixView inputs, ConstMatrixView output_gradients,
+                MatrixView input_gradients = {}) const;
+};
+
+/// Adds and initialises the tensors `name`.weight and `name`.bias.
+Linear add_linear(Parameters& parameters, const std::string& name, Index inputs, Index outputs,
+                  std::uint64_t seed);
+
+}  // namespace decant::nn

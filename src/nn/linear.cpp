@@ -1,0 +1,40 @@
+#include "decant/nn/linear.hpp"
+
+#include <algorithm>
+
+namespace decant::nn {
+
+Linear add_linear(Parameters& parameters, const std::string& name, Index inputs, Index outputs,
+                  std::uint64_t seed) {
+  Linear layer{parameters.add(name + ".weight", {outputs, inputs}),
+               parameters.add(name + ".bias", {outputs})};
+  initialise(parameters, layer.weight, inputs, seed);
+  initialise(parameters, layer.bias, inputs, seed);
+  return layer;
+}
+
+void Linear::forward(const Parameters& parameters, ConstMatrixView inputs,
+                     MatrixView outputs) const {
+  for (Index row = 0; row < outputs.rows; ++row) {
+    std::ranges::copy(parameters.values(bias), outputs.row(row));
+  }
+  matrix_product(inputs, {parameters.values(weight).data(), outputs.columns, inputs.columns},
+                 outputs, {.transpose_right = true, .accumulate = true});
+}
+
+void Linear::backward(Parameters& parameters, ConstMatrixView inputs,
+                      ConstMatrixView output_gradients, MatrixView input_gradients) const {
+  const Index outputs = output_gradients.columns;
+  const std::span<float> sums = parameters.gradients(bias);
+  std::ranges::fill(sums, 0.0F);
+  for (Index row = 0; row < inputs.rows; ++row) {
+    for (Index unit = 0; unit < outputs; ++unit) sums[unit] += output_gradients.row(row)[unit];
+  }
+  matrix_product(output_gradients, inputs,
+                 {parameters.gradients(weight).data(), outputs, inputs.columns},
+                 {.transpose_left = true});
+  matrix_product(output_gradients, {parameters.values(weight).data(), outputs, inputs.columns},
+                 input_gradients);
+}
+
+}  // namespace decant::nn

@@ -1,0 +1,6 @@
+#pragma once
+
+// Comes before any Highway header. Leaves AVX-512, AVX2, NEON and the portable fallback: the other
+// x86 targets add only compile time, and scalable vectors cannot be kept in arrays.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
