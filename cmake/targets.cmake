@@ -1,6 +1,9 @@
 # How a folder of sources becomes a target.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # It fires inside std::string, wrongly.
+endif()
 
 # Adds the sources of `folder` to `target`.
 function(decant_add_sources target folder)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "decant/parallel/context.hpp"
+#include "decant/store/store.hpp"
+
+namespace decant {
+
+/// Each band's mean and standard deviation over all frames of some clips.
+struct BandStatistics {
+  std::vector<double> mean{};
+  std::vector<double> deviation{};  ///< Never zero, even for a constant band.
+
+  /// In place, on a clip of bands x frames.
+  void standardise(std::span<float> clip) const;
+};
+
+/// Gathers band statistics. It keeps sums of squares about the mean, which lose nothing when the
+/// mean is large.
+class BandMoments {
+ public:
+  explicit BandMoments(Index bands) : mean_(bands), squares_(bands) {}
+
+  /// `clip` is bands x frames.
+  void add(std::span<const float> clip);
+  /// Collective. Afterwards every rank holds the moments of all ranks' clips.
+  void merge_ranks(const Communicator& comm);
+  bool empty() const { return frames_ == 0; }
+  BandStatistics statistics() const;
+
+ private:
+  double frames_ = 0;
+  std::vector<double> mean_;
+  std::vector<double> squares_;
+};
+
+/// Streams this rank's share of `rows` from the store, and agrees on any failure.
+void for_each_row(Context& context, const Store& store, std::span<const Index> rows,
+                  const std::function<void(Index row, std::span<float> values)>& take);
+
+/// The pooled statistics of `rows`, which every rank passes whole.
+BandStatistics band_statistics(Context& context, const Store& store, std::span<const Index> rows);
+
+}  // namespace decant

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "decant/parallel/context.hpp"
+#include "decant/report/table.hpp"
+
+namespace decant {
+
+/// Seconds so far in each phase: the least, mean and most over the ranks.
+Grid timing_table(Context& context);
+
+/// Says nothing if no phase was timed.
+void print_timing(Context& context);
+
+}  // namespace decant

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "decant/parallel/runtime.hpp"
+#include "decant/report/timing.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/parser.hpp"
+
+namespace decant::cli {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string page =
+      "Usage: [mpirun -n RANKS] decant COMMAND ...\n\n"
+      "Takes the recording device and the city out of audio features, and trains scene\n"
+      "classifiers that keep working on devices they have not heard.\n\nCommands:\n";
+  for (const Command& command : commands) {
+    page += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return page + "\ndecant COMMAND --help gives a command's options and an example.\n";
+}
+
+/// Prints `page` once, however many processes were launched.
+int answer(std::FILE* stream, const std::string& page, int exit_code) {
+  if (is_first_process()) fmt::print(stream, "{}", page);
+  return exit_code;
+}
+
+bool asks_for_help(const std::string& word) {
+  return word == "--help" || word == "-h";
+}
+
+int dispatch(std::vector<std::string> words) {
+  // Help needs no MPI, which takes half a second to start.
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) return answer(stderr, overview(commands), 2);
+  const std::string name = words.front();
+  words.erase(words.begin());
+  if (asks_for_help(name) || name == "help") return answer(stdout, overview(commands), 0);
+  if (name == "--version") return answer(stdout, "decant " DECANT_VERSION "\n", 0);
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command != commands.end() && std::ranges::any_of(words, asks_for_help)) {
+    return answer(stdout, help(*command), 0);
+  }
+
+  return run_on_all_ranks([&](const Communicator& comm) {
+    if (command == commands.end()) throw UsageError("no command '{}'; see decant --help", name);
+    comm.agree([&] { parse(*command, words); });
+    Context context{comm, Console::standard(comm)};
+    command->run(context);
+    print_timing(context);
+    return 0;
+  });
+}
+
+}  // namespace
+}  // namespace decant::cli
+
+int main(int count, char** words) {
+  return decant::cli::dispatch({words + 1, words + count});
+}

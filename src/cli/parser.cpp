@@ -1,0 +1,172 @@
+#include "cli/parser.hpp"
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include <boost/algorithm/string.hpp>
+#include <boost/program_options.hpp>
+
+namespace decant::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+/// What was given for an option, and where, for messages.
+struct Given {
+  std::vector<std::string> words;
+  std::string origin;
+};
+using GivenOptions = std::map<std::string, Given>;
+
+std::string spelling(const Option& option) {
+  if (option.kind == Option::Kind::operand) return option.value.placeholder;
+  return (option.name.size() == 1 ? "-" : "--") + option.name;
+}
+
+const Option* find_option(const Command& command, const std::string& name) {
+  const auto found = std::ranges::find(command.options, name, &Option::name);
+  return found == command.options.end() ? nullptr : &*found;
+}
+
+/// The options that take dashes. Boost only splits the words: its conversions accept too much.
+po::options_description describe(const Command& command) {
+  po::options_description description("Options", 100, 60);
+  for (const Option& option : command.options) {
+    if (option.kind == Option::Kind::operand) continue;
+    const std::string name = option.name.size() == 1 ? "," + option.name : option.name;
+    const std::string& fallback = option.value.shown_default;
+    const std::string help = option.help + (fallback.empty() ? "" : " [" + fallback + "]");
+    if (option.value.placeholder.empty()) {
+      description.add_options()(name.c_str(), help.c_str());
+    } else {
+      description.add_options()(name.c_str(),
+                                po::value<std::string>()->value_name(option.value.placeholder),
+                                help.c_str());
+    }
+  }
+  description.add_options()("config", po::value<std::string>()->value_name("FILE"),
+                            "read 'option = value' lines; the command line wins");
+  return description;
+}
+
+std::vector<po::option> split_words(const Command& command, const std::vector<std::string>& words) {
+  const po::options_description description = describe(command);
+  try {
+    return po::command_line_parser(words)
+        .options(description)
+        .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
+        .run()
+        .options;
+  } catch (const po::error& error) {
+    throw UsageError("{}; see decant {} --help", error.what(), command.name);
+  }
+}
+
+GivenOptions read_words(const Command& command, const std::vector<std::string>& words) {
+  GivenOptions given;
+  auto operand = command.options.begin();
+  for (const po::option& word : split_words(command, words)) {
+    const std::string value = word.value.empty() ? "true" : word.value.front();
+    if (word.position_key >= 0) {
+      operand =
+          std::ranges::find(operand, command.options.end(), Option::Kind::operand, &Option::kind);
+      if (operand == command.options.end()) throw UsageError("unexpected argument '{}'", value);
+      given[operand->name].words.push_back(value);
+      if (!operand->value.repeats) ++operand;
+      continue;
+    }
+    const std::string name = boost::trim_left_copy_if(word.string_key, boost::is_any_of("-"));
+    const Option* const option = find_option(command, name);
+    const std::string typed = option != nullptr ? spelling(*option) : "--" + name;
+    if (value.starts_with("--")) throw UsageError("{} needs a value before {}", typed, value);
+    if (given.contains(name)) throw UsageError("{} is given twice", typed);
+    given[name].words = {value};
+  }
+  return given;
+}
+
+/// Not Boost's reader, which cuts a value at any # and does not say which line is wrong.
+GivenOptions read_config(const Command& command, const std::string& file) {
+  std::ifstream stream(file);
+  if (!stream || std::filesystem::is_directory(file)) {
+    throw Error("cannot read the config file {}", file);
+  }
+  GivenOptions given;
+  std::string line;
+  for (int number = 1; std::getline(stream, line); ++number) {
+    const std::string origin = fmt::format("{}, line {}: ", file, number);
+    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    line = boost::trim_copy(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    if (line.empty() || line.starts_with('#')) continue;
+
+    const auto equals = line.find('=');
+    const std::string name = boost::trim_copy_if(line.substr(0, equals), boost::is_any_of("- \t"));
+    const Option* const option = find_option(command, name);
+    if (option == nullptr) {
+      throw UsageError("{}{} has no option '{}'; write option = value", origin, command.name, name);
+    }
+    if (given.contains(name) && !option->value.repeats) {
+      throw UsageError("{}{} is given twice", origin, name);
+    }
+    std::string value =
+        equals == std::string::npos ? "" : boost::trim_copy(line.substr(equals + 1));
+    if (value.size() > 1 && value.front() == value.back() && boost::is_any_of("\"'")(value[0])) {
+      value = value.substr(1, value.size() - 2);
+    }
+    given[name].words.push_back(value.empty() && option->value.placeholder.empty() ? "true"
+                                                                                   : value);
+    given[name].origin = origin;
+  }
+  return given;
+}
+
+void assign(const Option& option, const Given& given) {
+  for (const std::string& word : given.words) {
+    if (word.empty()) throw UsageError("{}{} needs a value", given.origin, spelling(option));
+    try {
+      option.value.assign(word);
+    } catch (const UsageError& expected) {
+      throw UsageError("{}{} takes {}, not '{}'", given.origin, spelling(option), expected.what(),
+                       word);
+    }
+  }
+}
+
+std::string usage(const Command& command) {
+  std::string line = "decant " + command.name;
+  for (const Option& option : command.options) {
+    if (option.kind == Option::Kind::optional) continue;
+    line += ' ' + spelling(option);
+    if (option.kind == Option::Kind::required) line += ' ' + option.value.placeholder;
+  }
+  return line + " [options]";
+}
+
+}  // namespace
+
+void parse(const Command& command, const std::vector<std::string>& words) {
+  GivenOptions given = read_words(command, words);
+  if (given.contains("config")) given.merge(read_config(command, given["config"].words.front()));
+  for (const Option& option : command.options) {
+    if (given.contains(option.name)) {
+      assign(option, given[option.name]);
+    } else if (option.kind != Option::Kind::optional) {
+      throw UsageError("{} is missing; usage: {}", spelling(option), usage(command));
+    }
+  }
+}
+
+std::string help(const Command& command) {
+  std::ostringstream page;
+  page << "Usage: " << usage(command) << "\n\n" << command.summary << ".\n\n";
+  for (const Option& option : command.options) {
+    if (option.kind == Option::Kind::operand) {
+      page << fmt::format("  {:<10}{}\n\n", spelling(option), option.help);
+    }
+  }
+  page << describe(command) << "\nExample:\n  " << command.example << '\n';
+  return page.str();
+}
+
+}  // namespace decant::cli
