@@ -16,6 +16,29 @@ std::string_view Label::text(Index row) const {
   return codes[row] == unknown ? std::string_view() : values[codes[row]];
 }
 
+std::vector<std::string> Label::values_in(std::span<const Index> rows) const {
+  std::vector<bool> occurs(values.size());
+  for (const Index row : rows) {
+    if (codes[row] != unknown) occurs[codes[row]] = true;
+  }
+  std::vector<std::string> present;
+  for (Index code = 0; code < std::ssize(values); ++code) {
+    if (occurs[code]) present.push_back(values[code]);
+  }
+  return present;
+}
+
+Label Label::recoded(std::vector<std::string> new_values) const {
+  Label label{name, std::move(new_values), codes};
+  std::vector<Code> new_codes;
+  new_codes.reserve(values.size());
+  for (const std::string& value : values) new_codes.push_back(label.find(value));
+  for (Code& code : label.codes) {
+    if (code != unknown) code = new_codes[code];
+  }
+  return label;
+}
+
 void LabelEncoder::add(std::string_view cell) {
   if (cell.empty()) return codes_.push_back(Label::unknown);
   auto entry = arrival_.find(cell);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,10 @@ struct Label {
   Code find(std::string_view value) const;
   /// The row's value, which is empty if it is not known.
   std::string_view text(Index row) const;
+  /// The values that occur in `rows`, sorted.
+  std::vector<std::string> values_in(std::span<const Index> rows) const;
+  /// The same cells coded by other sorted values. A cell that is none of them becomes unknown.
+  Label recoded(std::vector<std::string> new_values) const;
 };
 
 /// Builds a label cell by cell, holding each distinct text once.

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "decant/learn/scores.hpp"
+#include "decant/learn/task.hpp"
+#include "decant/parallel/context.hpp"
+
+namespace decant {
+
+/// What a model takes and gives.
+struct Signature {
+  Shape row_shape{};
+  std::string target{};
+  std::vector<std::string> classes{};  ///< Sorted.
+  std::vector<Domain> domains{};
+};
+
+/// The classes and domains are those of the task's training rows.
+Signature signature_of(const Store& store, const Task& task);
+void write_signature(const hdf5::File& file, const Signature& signature);
+Signature read_signature(const hdf5::File& file);
+
+/// A trained model of any kind. Every rank holds all of it, and nothing here is collective.
+class Classifier {
+ public:
+  explicit Classifier(Signature signature) : signature_(std::move(signature)) {}
+  virtual ~Classifier() = default;
+
+  const Signature& signature() const { return signature_; }
+
+  /// For some clips: `features` has a row a clip, `domains` for each clip a code for each of the
+  /// signature's domains (a place in `seen`, or unknown), and `probabilities` gets clips x classes.
+  virtual void predict(std::span<const float> features, std::span<const Code> domains,
+                       std::span<float> probabilities) = 0;
+
+  /// How it was trained, as the last step of its model file. The name says which kind it is.
+  virtual Step step() const = 0;
+  /// Writes all but the signature and the step.
+  virtual void write(const hdf5::File& file) const = 0;
+
+ private:
+  Signature signature_;
+};
+
+/// `record` holds the steps that made the model's input.
+void save_model(const std::filesystem::path& path, Record record, const Classifier& classifier);
+
+/// Fills `features` for some of the rows that are being predicted.
+using RowReader = std::function<void(std::span<const Index> rows, std::span<float> features)>;
+
+/// Each rank predicts its share of `rows`, and all get the whole. `labels` are whichever of the
+/// classifier's domains are known.
+Predictions predict_rows(Context& context, Classifier& classifier, const RowReader& read,
+                         std::vector<Index> rows, const std::vector<Label>& labels);
+Predictions predict_rows(Context& context, Classifier& classifier, const Store& store,
+                         std::vector<Index> rows, const std::vector<Label>& labels);
+
+}  // namespace decant

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decant/store/store.hpp"
+
+namespace decant {
+
+/// What is to be learnt from a store, and from which rows.
+struct Task {
+  /// The most classes that a model may have.
+  static constexpr Index max_classes = 10'000;
+
+  Label target{};
+  std::vector<Label> domains{};
+  std::vector<Index> train{};
+  std::vector<Index> validation{};  ///< Those that the store itself sets aside.
+  std::vector<Index> test{};
+};
+
+/// Refuses a task with fewer than two classes or a training row without one, and a target that an
+/// earlier step has leaked into the features.
+Task read_task(const Store& store, const std::string& target,
+               const std::vector<std::string>& domains);
+
+/// Rows to fit candidates on, and rows to judge them by.
+struct Holdout {
+  std::vector<Index> fit{};
+  std::vector<Index> validation{};
+};
+
+/// Sets aside the store's own validation rows or else about `share` of each class's training rows;
+/// nothing if `share` is 0. Whole locations go to one side, or failing that whole recordings,
+/// because their clips resemble each other. Every class keeps a row to fit on, so a small task may
+/// get no validation rows.
+Holdout hold_out(const Store& store, const Task& task, double share, std::uint64_t seed);
+
+}  // namespace decant

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decant/learn/classifier.hpp"
+#include "decant/report/results.hpp"
+#include "decant/store/output.hpp"
+
+namespace decant {
+
+/// Fills a folder of results, for `train` and `study`. Every member is collective, with the same
+/// arguments on all ranks.
+class Results {
+ public:
+  /// All must outlive it. `steps` made the input of the models.
+  Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
+          std::vector<Step> steps);
+
+  /// Scores a model on the test rows, and saves it with its predictions: in the folder itself if it
+  /// `is_main`, and otherwise in a subfolder.
+  void add(const std::string& method, Index seed, Classifier& classifier, bool is_main);
+  /// Saves `tables/NAME.tsv`.
+  void add_table(const std::string& name, const Grid& grid) const;
+  /// Writes and prints the scores, and commits the folder.
+  void finish();
+
+  const std::vector<MethodScores>& scores() const { return scores_; }
+
+ private:
+  Context& context_;
+  OutputFolder& folder_;
+  const Store& store_;
+  const Task& task_;
+  std::vector<Step> steps_;
+  std::vector<std::string> filenames_;
+  std::vector<MethodScores> scores_;
+};
+
+}  // namespace decant

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decant/learn/scores.hpp"
+#include "decant/report/table.hpp"
+
+namespace decant {
+
+/// A method's scores: for each seed, the same groups in the same order.
+struct MethodScores {
+  std::string method{};
+  std::vector<std::vector<Score>> seeds{};
+};
+
+/// A line for each method and group, as in `results.tsv`.
+Grid results_table(const std::vector<MethodScores>& methods);
+
+/// For reading: accuracy with a line a group and a column a method, and the log loss below.
+Grid comparison_table(const std::vector<MethodScores>& methods);
+
+/// DCASE's submission format. `filenames` has a cell for each row of the labels, or none, and then
+/// the row numbers stand in.
+std::string predictions_tsv(const Predictions& predictions,
+                            const std::vector<std::string>& filenames);
+
+/// A line for each true class: its clips, its recall, and how often it was taken for each class.
+Grid confusion_table(const Confusion& confusion);
+
+}  // namespace decant

@@ -1,0 +1,109 @@
+#include "decant/learn/task.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "decant/parallel/random.hpp"
+
+namespace decant {
+namespace {
+
+void check_target(const Store& store, const Task& task) {
+  const std::string& name = task.target.name;
+  for (const Step& step : store.steps()) {
+    if (step.settings.has("per") && step.settings.text("per") == name) {
+      throw Error(
+          "{} was projected with a basis for each {}, which gives the answer away: it cannot be "
+          "the --target",
+          store.path().string(), name);
+    }
+  }
+  if (task.train.empty()) throw Error("{} has no training rows", store.path().string());
+  for (const auto& rows : {std::span(task.train), std::span(task.validation)}) {
+    for (const Index row : rows) {
+      if (task.target.codes[row] != Label::unknown) continue;
+      throw Error("row {} of {} is not a test row, but has no {}", row, store.path().string(),
+                  name);
+    }
+  }
+  const Index classes = std::ssize(task.target.values_in(task.train));
+  if (classes < 2 || classes > Task::max_classes) {
+    throw Error("--target {} must have 2 to {} values in the training rows of {}, and has {}", name,
+                Task::max_classes, store.path().string(), classes);
+  }
+}
+
+/// The training rows in groups that must not be parted: by the label `name`, or else one by one.
+std::vector<std::vector<Index>> groups_by(const Store& store, const Task& task,
+                                          const std::string& name) {
+  const Label label = store.has_label(name) ? store.label(name) : Label();
+  std::vector<std::vector<Index>> groups(label.values.size());
+  for (const Index row : task.train) {
+    const bool is_known = !label.codes.empty() && label.codes[row] != Label::unknown;
+    (is_known ? groups[label.codes[row]] : groups.emplace_back()).push_back(row);
+  }
+  std::erase_if(groups, [](const auto& group) { return group.empty(); });
+  return groups;
+}
+
+/// Takes each group, in random order, that brings the classes nearer to their shares.
+Holdout split_groups(std::vector<std::vector<Index>> groups, const Task& task, double share,
+                     Random random) {
+  const std::vector<Code>& classes = task.target.codes;
+  std::vector<double> total(task.target.values.size());
+  std::vector<double> taken(total.size());
+  for (const Index row : task.train) ++total[classes[row]];
+
+  Holdout holdout;
+  random.shuffle(groups);
+  for (const std::vector<Index>& group : groups) {
+    std::map<Code, double> counts;
+    for (const Index row : group) ++counts[classes[row]];
+    double change = 0;
+    bool empties_a_class = false;
+    for (const auto& [code, count] : counts) {
+      change += count * (count + 2 * (taken[code] - share * total[code]));
+      empties_a_class |= taken[code] + count == total[code];
+    }
+    const bool is_taken = change < 0 && !empties_a_class;
+    for (const auto& [code, count] : counts) taken[code] += is_taken ? count : 0;
+    std::vector<Index>& side = is_taken ? holdout.validation : holdout.fit;
+    side.insert(side.end(), group.begin(), group.end());
+  }
+  std::ranges::sort(holdout.fit);
+  std::ranges::sort(holdout.validation);
+  return holdout;
+}
+
+}  // namespace
+
+Task read_task(const Store& store, const std::string& target,
+               const std::vector<std::string>& domains) {
+  const std::vector<Split> splits = store.splits();
+  Task task{.target = store.label(target),
+            .train = rows_in(Split::train, splits),
+            .validation = rows_in(Split::validation, splits),
+            .test = rows_in(Split::test, splits)};
+  for (const std::string& name : domains) {
+    if (name == target) throw UsageError("{} cannot be both --target and --domain", name);
+    task.domains.push_back(store.label(name));
+  }
+  check_target(store, task);
+  return task;
+}
+
+Holdout hold_out(const Store& store, const Task& task, double share, std::uint64_t seed) {
+  if (share == 0) return {task.train, {}};
+  if (!task.validation.empty()) return {task.train, task.validation};
+  // Where locations are too few to part, recordings still keep simultaneous clips together.
+  Holdout holdout;
+  for (const char* name : {"location", "recording"}) {
+    if (name == std::string_view("location") && !store.has_label(name)) continue;
+    holdout = split_groups(groups_by(store, task, name), task, share, Random(seed));
+    if (!holdout.validation.empty()) break;
+  }
+  return holdout;
+}
+
+}  // namespace decant

@@ -1,0 +1,65 @@
+#include "decant/pipeline/results.hpp"
+
+#include <fcntl.h>
+
+#include "decant/report/timing.hpp"
+
+namespace decant {
+
+Results::Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
+                 std::vector<Step> steps)
+    : context_(context), folder_(folder), store_(store), task_(task), steps_(std::move(steps)) {
+  context.comm.on_root([&] {
+    if (store.has_label("filename")) filenames_ = store.texts("filename", {0, store.rows()});
+  });
+}
+
+void Results::add(const std::string& method, Index seed, Classifier& classifier, bool is_main) {
+  const Predictions predictions =
+      predict_rows(context_, classifier, store_, task_.test, task_.domains);
+  auto scores = std::ranges::find(scores_, method, &MethodScores::method);
+  if (scores == scores_.end()) scores = scores_.insert(scores, {method});
+  scores->seeds.push_back(
+      score_groups(predictions, task_.target, classifier.signature().domains, task_.domains));
+
+  const auto phase = context_.timer.start("write");
+  context_.comm.on_root([&] {
+    const std::filesystem::path place =
+        is_main ? folder_.staging()
+                : folder_.staging() / OutputFolder::others / fmt::format("{}-seed{}", method, seed);
+    write_text_file(place / "predictions.tsv", predictions_tsv(predictions, filenames_));
+    const auto model = is_main ? folder_.model().partial() : place / OutputFolder::model_name;
+    save_model(model, folder_.model().record(steps_), classifier);
+    Descriptor(model, O_RDONLY).sync();
+  });
+  if (!is_main || scores->seeds.back().empty()) return;
+  const Confusion classes = confusion(predictions, task_.target);
+  add_table("confusion", confusion_table(classes));
+  if (const Confusion groups = scene_group_confusion(classes); !groups.classes.empty()) {
+    add_table("confusion_groups", confusion_table(groups));
+  }
+}
+
+void Results::add_table(const std::string& name, const Grid& grid) const {
+  context_.comm.on_root(
+      [&] { write_text_file(folder_.staging() / "tables" / (name + ".tsv"), tsv(grid)); });
+}
+
+void Results::finish() {
+  const Grid timing = timing_table(context_);
+  context_.comm.on_root([&] {
+    write_text_file(folder_.staging() / "results.tsv", tsv(results_table(scores_)));
+    write_text_file(folder_.staging() / "timing.tsv", tsv(timing));
+  });
+  folder_.commit();
+
+  const Console& console = context_.console;
+  if (scores_.front().seeds.front().empty()) {
+    console.say("There are no test rows with a {}, so nothing was scored.", task_.target.name);
+  } else {
+    console.say("\n{}\n", aligned(comparison_table(scores_)));
+  }
+  console.say("The model, its predictions and the scores are in {}.", folder_.path().string());
+}
+
+}  // namespace decant
