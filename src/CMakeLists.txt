@@ -12,10 +12,12 @@ decant_add_layer(parallel
   PRIVATE Boost::headers)
 decant_add_layer(store
   PUBLIC decant::parallel
-  PRIVATE HDF5::HDF5 decant_external::csv decant_external::xxhash nlohmann_json::nlohmann_json)
+  PRIVATE HDF5::HDF5 decant_external::csv decant_external::utf8proc decant_external::xxhash
+    nlohmann_json::nlohmann_json)
 decant_add_layer(audio
   PUBLIC decant::store
-  PRIVATE decant_external::sndfile decant_external::soxr decant_external::fftw3f decant_external::hwy)
+  PRIVATE decant_external::sndfile decant_external::soxr decant_external::fftw3 decant_external::fftw3f
+    decant_external::hwy)
 decant_add_layer(subspace
   PUBLIC decant::parallel decant_eigen
   PRIVATE decant_external::lapacke)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace decant {
+
+bool is_utf8(std::string_view text);
+
+/// `text` without the blanks, NULs and no-break spaces around it.
+std::string_view trimmed(std::string_view text);
+
+/// One spelling for all that look alike: accents are composed and line breaks and tabs are spaces.
+std::string canonical(std::string_view text);
+
+/// As `canonical`, and in lower case, in any script.
+std::string lower_case(std::string_view text);
+
+}  // namespace decant
