@@ -1,0 +1,92 @@
+#include "decant/audio/spectrogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "audio/fft.hpp"
+
+namespace decant {
+namespace {
+
+double weighted_sum(std::span<const double> weights, const double* values) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < weights.size(); ++i) sum += weights[i] * values[i];
+  return sum;
+}
+
+}  // namespace
+
+std::vector<Filter> triangular_filters(std::span<const double> bins,
+                                       std::span<const double> edges) {
+  std::vector<Filter> filters;
+  for (std::size_t i = 0; i + 2 < edges.size(); ++i) {
+    const double low = edges[i];
+    const double peak = edges[i + 1];
+    const double high = edges[i + 2];
+    auto bin = std::ranges::upper_bound(bins, low);
+    Filter& filter = filters.emplace_back(Filter{bin - bins.begin(), {}});
+    for (; bin != bins.end() && *bin < high; ++bin) {
+      filter.weights.push_back(
+          std::min((*bin - low) / (peak - low), (high - *bin) / (high - peak)));
+    }
+  }
+  return filters;
+}
+
+std::vector<double> hann_window(Index size, Symmetry symmetry) {
+  const auto period = static_cast<double>(symmetry == Symmetry::periodic ? size : size - 1);
+  std::vector<double> window(size);
+  for (Index i = 0; i < size; ++i) {
+    window[i] = 0.5 - 0.5 * std::cos(2 * std::numbers::pi * static_cast<double>(i) / period);
+  }
+  return window;
+}
+
+Spectrogram::Spectrogram(std::vector<double> window, Index fft_size, Index hop,
+                         std::vector<Filter> filters)
+    : window_(std::move(window)), fft_size_(fft_size), hop_(hop), filters_(std::move(filters)) {
+  const FftBuffer<double> frame(fft_size);
+  const FftBuffer<double> spectrum(fft_size + 2);
+  const std::scoped_lock lock(fft_planner);
+  // A measured plan would differ from run to run, and so would the last bits of its results.
+  plan_.reset(fftw_plan_dft_r2c_1d(static_cast<int>(fft_size), frame.data(), spectrum.pairs(),
+                                   FFTW_ESTIMATE),
+              [](fftw_plan plan) {
+                const std::scoped_lock destroying(fft_planner);
+                fftw_destroy_plan(plan);
+              });
+}
+
+Index Spectrogram::frames(Index samples) const {
+  const Index window = std::ssize(window_);
+  return samples < window ? 0 : 1 + (samples - window) / hop_;
+}
+
+void Spectrogram::compute(std::span<const float> samples, std::span<float> power,
+                          const FrameEdit& edit) const {
+  const Index count = frames(std::ssize(samples));
+  const FftBuffer<double> input(fft_size_);
+  const FftBuffer<double> spectrum(fft_size_ + 2);
+  const std::span frame(input.data(), window_.size());
+  std::vector<double> bin_power(fft_size_ / 2 + 1);
+
+  for (Index time = 0; time < count; ++time) {
+    std::ranges::copy(samples.subspan(time * hop_, frame.size()), frame.begin());
+    if (edit) edit(frame);
+    for (std::size_t i = 0; i < frame.size(); ++i) frame[i] *= window_[i];
+    fftw_execute_dft_r2c(plan_.get(), input.data(), spectrum.pairs());
+    for (std::size_t bin = 0; bin < bin_power.size(); ++bin) {
+      const auto [real, imaginary] = spectrum.pairs()[bin];
+      bin_power[bin] = real * real + imaginary * imaginary;
+    }
+    for (Index band = 0; band < bands(); ++band) {
+      const Filter& filter = filters_[band];
+      power[band * count + time] =
+          static_cast<float>(weighted_sum(filter.weights, bin_power.data() + filter.first_bin));
+    }
+  }
+}
+
+}  // namespace decant
