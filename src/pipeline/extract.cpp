@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "decant/audio/decode.hpp"
+#include "decant/parallel/threads.hpp"
+#include "decant/pipeline/front_end.hpp"
+
+namespace decant {
+namespace {
+
+struct ClipOutcome {
+  Index length = 0;
+  bool is_silent = false;
+  std::string problem;
+};
+
+/// A few megabytes of rows, and enough clips that threads seldom wait for the last.
+Index clips_per_chunk(const FrontEnd& front_end) {
+  constexpr Index most_per_thread = 64;
+  const Index per_thread = (Index{1} << 20) / front_end.row_size();
+  return thread_count() * std::clamp<Index>(per_thread, 1, most_per_thread);
+}
+
+}  // namespace
+
+void extract_rows(const FrontEnd& front_end, std::span<const std::string> files,
+                  std::span<float> rows, ClipTally& tally) {
+  const Index row_size = front_end.row_size();
+  std::vector<std::vector<float>> clips(thread_count());
+  std::vector<ClipOutcome> outcomes(files.size());
+  parallel_for(std::ssize(files), [&](Index i, int thread) {
+    std::vector<float>& clip = clips[thread];
+    try {
+      outcomes[i].length = read_audio(files[i], front_end.rate, front_end.samples, clip);
+    } catch (const Error& error) {
+      outcomes[i].problem = error.what();
+      return;
+    }
+    outcomes[i].is_silent = std::ranges::all_of(clip, [](float sample) { return sample == 0; });
+    if (front_end.pads) clip.resize(front_end.samples);
+    if (tally.problems.empty()) front_end.transform(clip, rows.subspan(i * row_size, row_size));
+  });
+
+  // Clips of one nominal length often differ by a sample or two, which is not worth a mention.
+  const Index millisecond = front_end.rate / 1000;
+  for (ClipOutcome& outcome : outcomes) {
+    if (!outcome.problem.empty()) tally.problems.push_back(std::move(outcome.problem));
+    tally.cut += outcome.length > front_end.samples + millisecond;
+    tally.padded += front_end.pads && outcome.length < front_end.samples - millisecond;
+    tally.silent += outcome.is_silent;
+  }
+}
+
+ClipTally total_of(const Communicator& comm, const ClipTally& tally, Index files) {
+  constexpr Index most_listed = 100;
+  const Index bad = comm.sum(std::ssize(tally.problems));
+  if (bad == 0) return {comm.sum(tally.cut), comm.sum(tally.padded), comm.sum(tally.silent), {}};
+
+  const auto first = [&](std::vector<std::string> lines) {
+    lines.resize(std::min(std::ssize(lines), most_listed));
+    return lines;
+  };
+  std::vector<std::string> lines = first(comm.all_gather(first(tally.problems)));
+  if (bad == 1) throw Error("{}", lines.front());
+  if (bad > most_listed) lines.push_back(fmt::format("and {} more", bad - most_listed));
+  throw Error("{} of the {} audio files cannot be used:\n  {}", bad, files,
+              fmt::join(lines, "\n  "));
+}
+
+ClipTally extract_corpus(Context& context, const FrontEnd& front_end, const Corpus& corpus,
+                         const std::function<void(Range, std::span<float>)>& take) {
+  const Range mine = context.comm.share(corpus.size());
+  ClipTally tally;
+  context.comm.agree([&] {
+    Progress progress(context.console, front_end.step.name, mine.size());
+    std::vector<float> values;
+    for (const Range rows : chunks(mine, clips_per_chunk(front_end))) {
+      values.resize(rows.size() * front_end.row_size());
+      context.timer.time("extract", [&] {
+        const auto files = std::span(corpus.files).subspan(rows.begin, rows.size());
+        extract_rows(front_end, files, values, tally);
+      });
+      if (tally.problems.empty()) take(rows, values);
+      progress.advance(rows.size());
+    }
+  });
+  return total_of(context.comm, tally, corpus.size());
+}
+
+}  // namespace decant

@@ -1,0 +1,42 @@
+#include "decant/pipeline/features.hpp"
+
+#include "decant/store/clip_list.hpp"
+#include "decant/store/store_writer.hpp"
+
+#include "pipeline/store_summary.hpp"
+
+namespace decant {
+
+void features(Context& context, const FeaturesOptions& options) {
+  const Communicator& comm = context.comm;
+  Corpus corpus;
+  context.timer.time("read corpus",
+                     [&] { comm.agree([&] { corpus = read_corpus(options.corpus); }); });
+
+  Output output(context, options.out,
+                {"store",
+                 settings_of(options.front_end).set("labels", digest(corpus.labels)),
+                 {corpus.files.begin(), corpus.files.end()}});
+  if (output.is_up_to_date()) return;
+
+  const Step step = front_end_step(context, options.front_end, corpus);
+  FrontEnd front_end;
+  comm.agree([&] { front_end = front_end_of(step); });
+  Shape shape = front_end.row_shape;
+  shape.insert(shape.begin(), corpus.size());
+
+  StoreWriter writer = context.timer.time(
+      "write", [&] { return StoreWriter(comm, output, shape, {step}, corpus.labels); });
+  const ClipTally tally =
+      extract_corpus(context, front_end, corpus, [&](Range rows, std::span<float> values) {
+        context.timer.time("write", [&] { writer.write(rows, values); });
+      });
+  context.timer.time("write", [&] { writer.finish(); });
+
+  summarise_store(context.console, output.path(), shape, corpus.labels, corpus.unused);
+  context.console.say("Clips: {:g} s at {} Hz; {} cut, {} padded, {} silent.",
+                      static_cast<double>(front_end.samples) / static_cast<double>(front_end.rate),
+                      front_end.rate, tally.cut, tally.padded, tally.silent);
+}
+
+}  // namespace decant
