@@ -20,7 +20,7 @@ decant_add_layer(audio
     decant_external::hwy)
 decant_add_layer(subspace
   PUBLIC decant::parallel decant_eigen
-  PRIVATE decant_external::lapacke)
+  PRIVATE Boost::headers decant_external::hwy decant_external::lapacke)
 decant_add_layer(nn
   PUBLIC decant::parallel
   PRIVATE decant_external::dnnl decant_external::hwy)

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "subspace/block_spectrum.hpp"
+
+namespace decant {
+
+/// Says, from a block's energies, how many of its directions to compute.
+using DirectionCount = std::function<Index(const BlockSpectrum&)>;
+
+/// All that COBEC needs of some rows of one block, centred or not, in at most d x d numbers.
+/// Factors of the same block add up, whichever thread or rank made them.
+class BlockFactor {
+ public:
+  /// `block_rows` counts the whole block. One with fewer rows than columns keeps the rows
+  /// themselves.
+  BlockFactor(Index dimension, Index block_rows, Arithmetic arithmetic);
+
+  /// About what a factor of such a block takes.
+  static Index bytes(Index dimension, Index block_rows);
+
+  /// Returns false if a feature may have been NaN or infinite.
+  bool add(std::span<const float* const> rows);
+  /// `other` belongs to this block, or to a part of it.
+  void merge(const BlockFactor& other);
+  void merge(BlockFactor&& other);
+
+  void send(const Communicator& comm, int to) const;
+  /// Merges what rank `from` sends.
+  void receive(const Communicator& comm, int from);
+
+  /// Uses the factor up.
+  BlockSpectrum spectrum(bool center, const DirectionCount& count) &&;
+
+ private:
+  enum class Form { rows, gram, triangle };
+
+  void allocate();
+  void add_to_gram(std::span<const float* const> rows);
+  /// Corrects the Gram matrix as if `offset` had been added to `rows` rows that add up to `sum`.
+  void add_shifted(const Vector& sum, Index rows, const Vector& offset);
+  /// `energy` is the sum of the squares of all features.
+  BlockSpectrum empty_spectrum(bool center, double energy) const;
+  BlockSpectrum gram_spectrum(bool center, const DirectionCount& count);
+
+  Index dimension_;
+  Arithmetic arithmetic_;
+  Form form_;
+  Index rows_ = 0;
+
+  /// Form::rows.
+  std::vector<float> kept_;
+  /// Form::triangle: R of the rows behind a column of ones. Without its first row and column it is
+  /// R of the centred rows. Form::gram: the lower triangle of the Gram matrix of the shifted rows.
+  Matrix square_;
+  /// Form::gram. The shift is near the mean, which would otherwise drown the rest in rounding.
+  Vector shift_;
+  Vector shifted_sum_;
+};
+
+}  // namespace decant

@@ -1,0 +1,65 @@
+#include "subspace/block_spectrum.hpp"
+
+#include <cmath>
+
+namespace decant {
+namespace {
+
+/// Gavish and Donoho's threshold for a matrix of white noise whose sides have this ratio, as a
+/// multiple of its mean energy.
+double noise_threshold(double aspect) {
+  return 2 * (aspect + 1) +
+         8 * aspect / (aspect + 1 + std::sqrt(aspect * aspect + 14 * aspect + 1));
+}
+
+}  // namespace
+
+double BlockSpectrum::resolution() const {
+  return 10 * std::sqrt(static_cast<double>(dimension)) * rounding;
+}
+
+Index BlockSpectrum::signal_rank() const {
+  constexpr Index neighbours = 8;
+  const Index count = energies.size();
+  const Index longer_side = std::max(samples, dimension);
+  // From the weak end, judging each energy by those below it, so that strong directions cannot hide
+  // weak ones by inflating the estimate of the noise.
+  for (Index rank = std::min(dimension / 2, count - 1); rank > 1; --rank) {
+    const double energy = energies[rank - 1];
+    if (energy <= std::max(floor, resolution())) continue;
+    const auto rest = energies.tail(count - rank);
+    const double aspect =
+        static_cast<double>(rest.size()) / static_cast<double>(longer_side - rank);
+    if (energy > noise_threshold(aspect) * rest.mean()) return rank;
+    // With many rows even a faint signal is set off by a gap that noise does not leave.
+    if (rest.size() > neighbours && energy - rest[0] > 2 * (rest[0] - rest[neighbours]))
+      return rank;
+  }
+  return 1;
+}
+
+Index BlockSpectrum::rank(const CobecOptions& options) const {
+  const Index wanted =
+      options.block_rank ? *options.block_rank : std::max(signal_rank(), options.k.value_or(0));
+  return std::min<Index>(wanted, (energies.array() > std::max(floor, resolution())).count());
+}
+
+bool BlockSpectrum::is_resolved(const CobecOptions& options) const {
+  if (resolution() <= floor) return true;
+  // The signal rank rests on the energies beyond it too.
+  const Index needed = options.block_rank.value_or(std::max(dimension / 2, options.k.value_or(0)));
+  return (energies.head(std::min(needed, energies.size())).array() > resolution()).all();
+}
+
+Matrix BlockSpectrum::doubt(Index rank) const {
+  Eigen::ArrayXd all = Eigen::ArrayXd::Zero(dimension);
+  all.head(energies.size()) = energies;
+  Matrix scaled = directions.leftCols(std::min(rank + 1, directions.cols()));
+  for (Index i = 0; i < scaled.cols(); ++i) {
+    const auto across = i < rank ? all.segment(rank, dimension - rank) : all.segment(0, rank);
+    scaled.col(i) *= (rounding / (across - all[i]).abs().max(rounding)).matrix().norm();
+  }
+  return scaled;
+}
+
+}  // namespace decant

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "decant/subspace/cobec.hpp"
+
+namespace decant {
+
+/// A block's squared singular values and leading right singular vectors.
+struct BlockSpectrum {
+  /// The rows, less one if they were centred.
+  Index samples = 0;
+  Index dimension = 0;
+  /// Largest first, as many as the smaller of `samples` and `dimension`.
+  Vector energies{};
+  Matrix directions{};
+  /// Energies up to this are the rounding of float32 features, and their directions mean nothing.
+  double floor = 0;
+  /// The typical error that the arithmetic left in an entry of the Gram matrix.
+  double rounding = 0;
+
+  /// The least energy that the arithmetic can tell from none.
+  double resolution() const;
+  /// The number of energies that stand out from the noise, at most d/2.
+  Index signal_rank() const;
+  /// The number of directions that these options keep.
+  Index rank(const CobecOptions& options) const;
+  /// Whether finer arithmetic would give the same `rank`.
+  bool is_resolved(const CobecOptions& options) const;
+  /// The first `rank` directions and the next, each scaled by the angle through which rounding is
+  /// likely to have turned it across the cut.
+  Matrix doubt(Index rank) const;
+};
+
+}  // namespace decant

@@ -1,0 +1,155 @@
+#include "decant/subspace/cobec.hpp"
+
+#include <cmath>
+
+#include "decant/parallel/error.hpp"
+#include "decant/parallel/threads.hpp"
+
+#include "subspace/factor_blocks.hpp"
+#include "subspace/solver.hpp"
+
+namespace decant {
+namespace {
+
+/// The estimated sine of the angle by which rounding may turn a basis.
+constexpr double rounding_tolerance = 2e-5;
+
+void check_block_counts(const std::vector<Cell>& cells, const BlockRows& rows) {
+  std::vector<Index> blocks(rows.domain_names.size() + 1);
+  for (const Cell& cell : cells) ++blocks[cell.group];
+  check_block_count(blocks[0]);
+  for (std::size_t domain = 0; domain < rows.domain_names.size(); ++domain) {
+    if (blocks[domain + 1] < 2) {
+      throw Error("a common basis needs at least two blocks, and domain '{}' has rows in {}",
+                  rows.domain_names[domain], blocks[domain + 1]);
+    }
+  }
+}
+
+/// What this rank holds towards one basis.
+struct Group {
+  CutBlocks blocks;
+  /// See `BlockSpectrum::doubt`.
+  Stack doubt;
+};
+
+/// First-order perturbation theory: the blocks' doubtful turns matter as far as they touch the
+/// basis.
+double rounding_error(const Communicator& comm, const Group& group, const CommonBasis& common) {
+  const double turn = comm.sum((group.doubt.columns().transpose() * common.basis).squaredNorm());
+  return std::sqrt(turn) / std::max(common.eigengap, 1e-6);
+}
+
+/// Nothing, if the arithmetic proves too coarse and is not the last resort.
+std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
+                                     const std::vector<Cell>& cells, const CobecOptions& options,
+                                     Arithmetic arithmetic, bool last_resort) {
+  std::vector<Group> groups(rows.domain_names.size() + 1,
+                            {CutBlocks(rows.dimension), Stack(rows.dimension)});
+  const DirectionCount one_past_the_cut = [&](const BlockSpectrum& spectrum) {
+    return std::min(spectrum.rank(options) + 1, spectrum.energies.size());
+  };
+  Index unresolved = 0;
+  factor_blocks(context, rows, cells, arithmetic, [&](std::vector<CellFactor>& factors) {
+    std::vector<BlockSpectrum> spectra(factors.size());
+    parallel_for(std::ssize(factors), [&](Index i, int) {
+      spectra[i] =
+          BlockFactor(std::move(factors[i].factor)).spectrum(options.center, one_past_the_cut);
+    });
+    parallel_for(std::ssize(groups), [&](Index group, int) {
+      for (Index i = 0; i < std::ssize(factors); ++i) {
+        if (factors[i].cell.group != group) continue;
+        const Index rank = spectra[i].rank(options);
+        groups[group].blocks.add(spectra[i], rank);
+        if (!last_resort && rank > 0) groups[group].doubt.add(spectra[i].doubt(rank));
+      }
+    });
+    for (const BlockSpectrum& spectrum : spectra)
+      unresolved += spectrum.is_resolved(options) ? 0 : 1;
+  });
+  if (!last_resort && context.comm.sum(unresolved) > 0) return std::nullopt;
+
+  CobecResult result{.all_domains = solve(context, groups[0].blocks, options),
+                     .arithmetic = arithmetic};
+  double error = rounding_error(context.comm, groups[0], result.all_domains);
+  for (std::size_t domain = 0; domain < rows.domain_names.size(); ++domain) {
+    const Group& group = groups[domain + 1];
+    try {
+      result.domain_wise.push_back(solve(context, group.blocks, options));
+    } catch (const Error& failure) {
+      throw Error("in domain '{}', {}", rows.domain_names[domain], failure.what());
+    }
+    error = std::max(error, rounding_error(context.comm, group, result.domain_wise.back()));
+  }
+  if (error > rounding_tolerance) return std::nullopt;
+  return result;
+}
+
+}  // namespace
+
+BlockRows rows_in_memory(const Eigen::Ref<const RowMatrix>& rows,
+                         std::span<const std::int32_t> blocks) {
+  if (rows.rows() != std::ssize(blocks)) {
+    throw Error("there are {} rows but {} block labels", rows.rows(), blocks.size());
+  }
+  const auto fetch = [first = rows.data(),
+                      stride = rows.outerStride()](std::span<const Index> wanted) {
+    std::vector<const float*> features(wanted.size());
+    std::ranges::transform(wanted, features.begin(),
+                           [&](Index row) { return first + row * stride; });
+    return features;
+  };
+  return {.dimension = rows.cols(), .blocks = blocks, .fetch = fetch};
+}
+
+void check_options(const CobecOptions& options, Index dimension) {
+  const Index k = options.k.value_or(0);
+  if (k < 0) throw UsageError("k is {}, but cannot be negative", k);
+  if (options.max_rounds < 1) throw UsageError("--max-rounds must be at least 1");
+  if (options.block_rank && *options.block_rank < std::max<Index>(k, 1)) {
+    throw UsageError("the block rank is {}, but must be at least {}", *options.block_rank,
+                     k > 1 ? fmt::format("k, which is {}", k) : "1");
+  }
+  if (dimension < 2 || dimension > max_dimension) {
+    throw Error("COBEC takes rows of 2 to {} features, and these have {}", max_dimension,
+                dimension);
+  }
+  if (k >= dimension) throw Error("k is {}, but must be below the dimension, {}", k, dimension);
+  if (options.block_rank >= dimension) {
+    throw Error(
+        "the block rank is {}, but must be below the dimension, {}: blocks that span "
+        "everything share every direction alike",
+        options.block_rank.value_or(0), dimension);
+  }
+}
+
+CobecResult cobec(Context& context, const BlockRows& rows, const CobecOptions& options) {
+  const Index dimension = context.comm.max(rows.dimension);
+  context.comm.agree([&] {
+    if (rows.dimension == dimension) return;
+    throw Error("rank {} has rows of {} features, and another rank of {}", context.comm.rank(),
+                rows.dimension, dimension);
+  });
+  check_options(options, dimension);
+  const std::vector<Cell> cells = find_cells(context.comm, rows);
+  check_block_counts(cells, rows);
+
+  const Arithmetic last =
+      options.factor == Factor::cholesky ? Arithmetic::gram64 : Arithmetic::householder;
+  Arithmetic arithmetic = options.factor == Factor::householder ? last : Arithmetic::gram32;
+  while (true) {
+    auto result = try_cobec(context, rows, cells, options, arithmetic, arithmetic == last);
+    if (result) return *std::move(result);
+    arithmetic = arithmetic == Arithmetic::gram32 ? Arithmetic::gram64 : Arithmetic::householder;
+  }
+}
+
+CommonBasis cobec(const Communicator& comm, const Eigen::Ref<const RowMatrix>& rows,
+                  std::span<const std::int32_t> blocks, const CobecOptions& options) {
+  Context context{comm};
+  BlockRows described;
+  comm.agree([&] { described = rows_in_memory(rows, blocks); });
+  return cobec(context, described, options).all_domains;
+}
+
+}  // namespace decant

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "decant/subspace/matrix.hpp"
+
+// The dense decompositions of this layer, over LAPACK. Values come largest first.
+
+namespace decant {
+
+/// All eigenvalues of a symmetric matrix, and on request its leading eigenvectors.
+class SymmetricEigen {
+ public:
+  /// Reads the lower triangle.
+  explicit SymmetricEigen(Matrix matrix);
+
+  const Vector& values() const { return values_; }
+  Matrix vectors(Index count) const;
+
+ private:
+  Matrix tridiagonal_vectors(Index count) const;
+
+  Matrix reflectors_;
+  Vector scales_;
+  Vector diagonal_;
+  Vector subdiagonal_;
+  Vector values_;
+};
+
+/// A thin singular value decomposition: matrix = left * diag(values) * rightᵀ.
+struct Svd {
+  Matrix left;
+  Vector values;
+  Matrix right;
+};
+Svd svd(Matrix matrix);
+
+/// Replaces upper `triangle` by the R of the QR decomposition of it stacked on `rows`, whose last
+/// `triangular_rows` are upper triangular too.
+void update_qr(Matrix& triangle, Matrix rows, Index triangular_rows = 0);
+
+/// At most d columns F with F Fᵀ = columns columnsᵀ.
+Matrix fewer_columns(const Eigen::Ref<const Matrix>& columns);
+
+/// An orthonormal basis that grows by blocks. Being a product of Householder reflectors, it stays
+/// orthonormal even where a block adds nothing new.
+class GrowingBasis {
+ public:
+  explicit GrowingBasis(Index dimension) : reflectors_(dimension, 0) {}
+
+  Index size() const { return reflectors_.cols(); }
+  /// Gains a direction for each column, until it is complete. Returns the columns' coordinates.
+  Matrix extend(Matrix columns);
+  /// The vectors that have these coordinates along the first directions.
+  Matrix combine(const Matrix& coordinates) const;
+
+ private:
+  Matrix reflectors_;
+  Vector scales_;
+};
+
+}  // namespace decant

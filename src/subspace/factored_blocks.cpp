@@ -1,0 +1,43 @@
+#include "decant/subspace/factored_blocks.hpp"
+
+#include "decant/parallel/threads.hpp"
+
+#include "subspace/factor_blocks.hpp"
+#include "subspace/solver.hpp"
+
+namespace decant {
+
+FactoredBlocks::FactoredBlocks(const Eigen::Ref<const RowMatrix>& rows,
+                               std::span<const std::int32_t> blocks, Index max_block_rank)
+    : dimension_(rows.cols()) {
+  check_options({}, dimension_);
+  Context alone;
+  const BlockRows described = rows_in_memory(rows, blocks);
+  const DirectionCount count = [&](const BlockSpectrum& spectrum) {
+    return spectrum.rank({.block_rank = max_block_rank});
+  };
+  Spectra spectra;
+  factor_blocks(alone, described, find_cells(alone.comm, described), Arithmetic::gram64,
+                [&](std::vector<CellFactor>& factors) {
+                  for (auto& centring : spectra) centring.resize(size_ + factors.size());
+                  parallel_for(2 * std::ssize(factors), [&](Index i, int) {
+                    spectra[i % 2][size_ + i / 2] =
+                        BlockFactor(factors[i / 2].factor).spectrum(i % 2 == 1, count);
+                  });
+                  size_ += std::ssize(factors);
+                });
+  spectra_ = std::make_shared<const Spectra>(std::move(spectra));
+}
+
+CommonBasis FactoredBlocks::common_basis(const CobecOptions& options) const {
+  check_options(options, dimension_);
+  check_block_count(size_);
+  CutBlocks blocks(dimension_);
+  for (const BlockSpectrum& spectrum : (*spectra_)[options.center ? 1 : 0]) {
+    blocks.add(spectrum, std::min(spectrum.rank(options), spectrum.directions.cols()));
+  }
+  Context alone;
+  return solve(alone, blocks, options);
+}
+
+}  // namespace decant

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <complex>
+
+#define LAPACK_COMPLEX_CPP
+#define HAVE_LAPACK_CONFIG_H
+#include <lapacke.h>

@@ -1,0 +1,137 @@
+#include <numeric>
+
+#include "decant/subspace/projection.hpp"
+
+#include "subspace/decompositions.hpp"
+#include "subspace/factor_blocks.hpp"
+#include "subspace/kernels.hpp"
+#include "subspace/planted.hpp"
+#include "subspace/solver.hpp"
+#include "support/support.hpp"
+
+// After kernels.hpp, which says what Highway's targets are.
+#include <hwy/targets.h>
+
+namespace decant::test {
+namespace {
+
+void on_every_instruction_set(const std::function<void()>& check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Kernels, GramMatchesBlas) {
+  on_every_instruction_set([] {
+    for (const Index dimension : {2, 15, 48, 67, 130}) {
+      for (const Index count : {Index{1}, Index{37}, gram_batch}) {
+        const Eigen::MatrixXf columns = gaussian(dimension, count, 1).cast<float>();
+        const Eigen::VectorXf shift = gaussian(dimension, 1, 2).cast<float>();
+        std::vector<const float*> rows;
+        for (const auto column : columns.colwise()) rows.push_back(column.data());
+        Vector sum = Vector::Ones(dimension);
+        Matrix gram = Matrix::Ones(dimension, dimension);
+        add_gram32(rows, std::span(shift.data(), dimension), sum.data(), gram.data());
+
+        const Matrix shifted = (columns.colwise() - shift).cast<double>();
+        const Matrix expected = (shifted * shifted.transpose()).array() + 1;
+        EXPECT_TRUE(Matrix(gram.selfadjointView<Eigen::Lower>()).isApprox(expected, 1e-6));
+        EXPECT_TRUE(sum.isApprox(shifted.rowwise().sum() + Vector::Ones(dimension), 1e-6));
+      }
+    }
+  });
+}
+
+TEST(Kernels, EigenpairsMatchLapack) {
+  on_every_instruction_set([] {
+    for (const Index size : {1, 2, 7, 8, 9, 45, 100}) {
+      const Matrix root = gaussian(size, size, size);
+      const Matrix matrix = root * root.transpose();
+      const SymmetricEigen eigen(matrix.triangularView<Eigen::Lower>());
+      EXPECT_TRUE(eigen.values().isApprox(svd(matrix).values, 1e-13));
+      for (const Index count : {size / 5, size}) {
+        const Matrix vectors = eigen.vectors(count);
+        EXPECT_LT((matrix * vectors - vectors * eigen.values().head(count).asDiagonal()).norm(),
+                  1e-13 * matrix.norm());
+        EXPECT_TRUE((vectors.transpose() * vectors).isIdentity(1e-11));
+      }
+    }
+  });
+}
+
+TEST(Kernels, RepeatedEigenvaluesGetOrthogonalVectors) {
+  const Matrix basis = svd(gaussian(60, 10, 1)).left;
+  for (const Matrix& matrix :
+       {Matrix(basis * basis.transpose()), Matrix(Matrix::Identity(60, 60))}) {
+    const Matrix vectors = SymmetricEigen(matrix).vectors(10);
+    EXPECT_TRUE((vectors.transpose() * vectors).isIdentity(1e-11));
+    EXPECT_TRUE((matrix * vectors).isApprox(vectors, 1e-11));
+  }
+}
+
+TEST(Chance, MatchesTheClosedFormForEqualRanks) {
+  std::vector<Index> rank_counts(201);
+  rank_counts[20] = 10;
+  // Kesten and McKay's edge for 10 projections that each fill a tenth of the space.
+  EXPECT_NEAR(chance_eigenvalue(rank_counts, 0), 1 + 8 * 0.1 + 2 * std::sqrt(9 * 0.1 * 0.9), 1e-6);
+}
+
+TEST(FactorBlocksOnRanks, FewFactorsAtATimeGiveTheSameEnergy) {
+  const Planted data = plant({.dimension = 10, .block_rows = {200, 50, 20, 7, 90}});
+  const Range mine = world().share(data.rows.rows());
+  BlockRows rows = rows_in_memory(data.rows.middleRows(mine.begin, mine.size()),
+                                  std::span(data.blocks).subspan(mine.begin, mine.size()));
+  std::vector<std::int32_t> domains;
+  for (Index row = mine.begin; row < mine.end; ++row) domains.push_back(row % 4);
+  rows.domains = domains;
+  rows.domain_names = {"a", "b", "c", "d"};
+  Matrix expected = Matrix::Zero(5, 5);
+  for (Index row = 0; row < data.rows.rows(); ++row) {
+    for (const Index group : {Index{0}, 1 + row % 4})
+      expected(data.blocks[row], group) += data.rows.row(row).squaredNorm();
+  }
+
+  for (const Index held : {1, 2, 7}) {
+    Context context{world()};
+    Matrix energies = Matrix::Zero(5, 5);
+    const auto use = [&](std::vector<CellFactor>& factors) {
+      EXPECT_LE(std::ranges::count_if(factors, [](const auto& one) { return one.cell.rows >= 10; }),
+                held);
+      for (auto& [cell, factor] : factors) {
+        energies(cell.block, cell.group) +=
+            std::move(factor).spectrum(false, [](const auto&) { return 0; }).energies.sum();
+      }
+    };
+    factor_blocks(context, rows, find_cells(world(), rows), Arithmetic::gram64, use,
+                  held * BlockFactor::bytes(10, 10));
+    world().sum(energies);
+    EXPECT_TRUE(energies.isApprox(expected, 1e-6));
+  }
+}
+
+TEST(Projection, SplitsAnEmbeddingAlongTheBasis) {
+  const Projection projection{.basis = Eigen::Vector3f(0.6F, 0.8F, 0)};
+  std::vector<float> specific = {5, 0, 2};
+  std::vector<float> common = specific;
+  projection.remove_common(specific);
+  projection.keep(Part::common, common);
+  EXPECT_THAT(common, testing::Pointwise(testing::FloatNear(1e-6F), {1.8F, 2.4F, 0.0F}));
+  EXPECT_THAT(specific, testing::Pointwise(testing::FloatNear(1e-6F), {3.2F, -2.4F, 2.0F}));
+}
+
+TEST(Projection, TakesTheSameSpectrumOffEveryFrame) {
+  const Projection projection{Eigen::Vector2f(1, 0), Eigen::Vector2f(10, 20),
+                              Eigen::Vector2f(2, 4)};
+  std::vector<float> specific = {13, 14, 18, 1, 2, 3};
+  std::vector<float> common = specific;
+  projection.remove_common(specific);
+  projection.keep(Part::common, common);
+  EXPECT_THAT(common, testing::ElementsAre(5, 5, 5, 0, 0, 0));
+  EXPECT_THAT(specific, testing::ElementsAre(8, 9, 13, 1, 2, 3));
+}
+
+}  // namespace
+}  // namespace decant::test
