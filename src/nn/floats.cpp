@@ -1,0 +1,29 @@
+#include "nn/floats.hpp"
+
+#include <new>
+
+#include <sys/mman.h>
+
+namespace decant::nn {
+
+void* allocate_for_vectors(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t huge_page = 2 << 20;
+  const bool is_large = bytes >= huge_page / 2;
+  const std::size_t alignment = is_large ? huge_page : cache_line;
+  bytes = (bytes + alignment - 1) / alignment * alignment;
+  void* data = std::aligned_alloc(alignment, bytes);
+  if (data == nullptr) throw std::bad_alloc();
+  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);  // Only a hint, so failure does no harm.
+  return data;
+}
+
+float* at_least(Floats& buffer, Index size) {
+  if (std::ssize(buffer) < size) {
+    buffer = Floats();  // Not both at once.
+    buffer.resize(size);
+  }
+  return buffer.data();
+}
+
+}  // namespace decant::nn

@@ -1,0 +1,254 @@
+// Reading and writing feature maps, a vector of channels at a time. Batch norm, ReLU and pooling
+// happen here, on values that a convolution has in its registers anyway.
+
+// Highway's guard, which lets the file in once for each instruction set.
+#if defined(DECANT_NN_PIXELS) == defined(HWY_TARGET_TOGGLE)
+#ifdef DECANT_NN_PIXELS
+#undef DECANT_NN_PIXELS
+#else
+#define DECANT_NN_PIXELS
+#endif
+
+#include <array>
+
+#include <hwy/highway.h>
+
+#include "nn/feature_map.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace decant::nn::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, pack>;
+using Vector = hn::Vec<Tag>;
+template <Index count>
+using Vectors = std::array<Vector, count>;
+constexpr Index lanes = hn::MaxLanes(Tag());
+
+HWY_INLINE Vector zero() {
+  return hn::Zero(Tag());
+}
+HWY_INLINE Vector splat(float value) {
+  return hn::Set(Tag(), value);
+}
+HWY_INLINE Vector load(const float* from) {
+  return hn::Load(Tag(), from);
+}
+HWY_INLINE void store(Vector values, float* to) {
+  hn::Store(values, Tag(), to);
+}
+/// factor * values + addend
+HWY_INLINE Vector mul_add(float factor, Vector values, Vector addend) {
+  return hn::MulAdd(splat(factor), values, addend);
+}
+
+/// Calls `work(i)` for each i below `count`, written out, so that arrays can stay in registers.
+template <int count>
+HWY_INLINE void unrolled(auto work) {
+#pragma GCC unroll 32
+  for (int i = 0; i < count; ++i) work(i);
+}
+
+/// Calls `work(pixel)` for the pixels of `tile` that are in `map`.
+HWY_INLINE void for_each_pixel(const FeatureMap& map, const Tile& tile, auto work) {
+  const Index bands = map.bands - tile.band;
+  const Index frames = map.frames - tile.frame;
+  unrolled<tile_pixels>([&](int pixel) DECANT_INLINE {
+    if (HWY_LIKELY(pixel / tile_side < bands && pixel % tile_side < frames)) work(pixel);
+  });
+}
+
+/// Starts to bring `size` values into the second-level cache. They need not exist.
+HWY_INLINE void prefetch(const float* values, Index size) {
+  for (Index i = 0; i < size; i += pack) __builtin_prefetch(values + i, 0, 2);
+}
+
+/// A batch norm and its ReLU.
+class Rectifier {
+ public:
+  Rectifier(const Activation& activation, Index channel)
+      : scale_(load(activation.scale + channel)), shift_(load(activation.shift + channel)) {}
+
+  /// Unlike a maximum, passes NaN on.
+  HWY_INLINE Vector operator()(Vector value) const {
+    const Vector normalised = hn::MulAdd(value, scale_, shift_);
+    return hn::IfThenZeroElse(normalised < zero(), normalised);
+  }
+  /// `gradient` where the ReLU is open.
+  HWY_INLINE Vector gate(Vector value, Vector gradient) const {
+    return hn::IfThenElseZero(hn::MulAdd(value, scale_, shift_) > zero(), gradient);
+  }
+
+ private:
+  Vector scale_;
+  Vector shift_;
+};
+
+/// `ChannelSums` over a few tiles, which single precision can hold.
+class PartialSums {
+ public:
+  PartialSums() : plain_(zero()), weighted_(zero()) {}
+
+  HWY_INLINE void add(Vector term, Vector value) {
+    plain_ += term;
+    weighted_ = hn::MulAdd(term, value, weighted_);
+  }
+  HWY_INLINE void add_to(double* sums, const FeatureMap& map, Index channel) const {
+    HWY_ALIGN std::array<float, 2 * lanes> parts;
+    store(plain_, parts.data());
+    store(weighted_, parts.data() + lanes);
+    for (Index i = 0; i < lanes; ++i) sums[channel + i] += parts[i];
+    for (Index i = 0; i < lanes; ++i) sums[map.padded_channels() + channel + i] += parts[lanes + i];
+  }
+
+ private:
+  Vector plain_;
+  Vector weighted_;
+};
+
+// A reader gives a pixel for a `row`, looked up once, and a frame.
+
+class ActivationReader {
+ public:
+  using Row = const float*;
+
+  ActivationReader(const Activation& activation, Index channel)
+      : map(activation.map), channel_(channel), rectify_(activation, channel) {}
+
+  HWY_INLINE Row row(Index clip, Index band) const { return map.row(clip, channel_, band); }
+  HWY_INLINE Vector operator()(Row row, Index frame) const {
+    return rectify_(load(row + map.column(frame)));
+  }
+
+  const FeatureMap map;
+
+ private:
+  Index channel_;
+  Rectifier rectify_;
+};
+
+class GradientReader {
+ public:
+  struct Row {
+    const float* values;
+    const float* upstream;
+    Index upstream_frames;  ///< Pooling leaves out an odd last frame or band.
+  };
+
+  GradientReader(const MapGradient& gradient, Index channel)
+      : map(gradient.activation.map),
+        upstream_(gradient.upstream),
+        channel_(channel),
+        halvings_(gradient.is_pooled() ? 1 : 0),
+        rectify_(gradient.activation, channel),
+        gain_(load(gradient.activation.scale + channel) * splat(halvings_ == 1 ? 0.25F : 1)),
+        slope_(load(gradient.slope + channel)),
+        intercept_(load(gradient.intercept + channel)) {}
+
+  HWY_INLINE Row row(Index clip, Index band) const {
+    return {map.row(clip, channel_, band), upstream_.row(clip, channel_, band >> halvings_),
+            band >> halvings_ < upstream_.bands ? upstream_.frames : 0};
+  }
+  HWY_INLINE Vector operator()(const Row& row, Index frame) const {
+    const Vector value = load(row.values + map.column(frame));
+    const Vector through_moments = hn::MulAdd(slope_, value, intercept_);
+    if (HWY_UNLIKELY(frame >> halvings_ >= row.upstream_frames)) return through_moments;
+    const Vector upstream = load(row.upstream + upstream_.column(frame >> halvings_));
+    return hn::MulAdd(gain_, rectify_.gate(value, upstream), through_moments);
+  }
+
+  const FeatureMap map;
+
+ private:
+  FeatureMap upstream_;
+  Index channel_;
+  int halvings_;
+  Rectifier rectify_;
+  Vector gain_;
+  Vector slope_;
+  Vector intercept_;
+};
+
+/// The pixels of a tile, with zeros for those outside the map.
+HWY_INLINE Vectors<tile_pixels> read_tile(const auto& read, const Tile& tile) {
+  Vectors<tile_pixels> pixels;
+  unrolled<tile_side>([&](int band) DECANT_INLINE {
+    const auto row = read.row(tile.clip, tile.band + band);
+    const Index frames = tile.band + band < read.map.bands ? read.map.frames - tile.frame : 0;
+    unrolled<tile_side>([&](int frame) DECANT_INLINE {
+      pixels[band * tile_side + frame] =
+          HWY_LIKELY(frame < frames) ? read(row, tile.frame + frame) : zero();
+    });
+  });
+  return pixels;
+}
+
+// A writer takes whole tiles.
+
+/// Stores a convolution's output and sums it for the batch norm.
+struct OutputWriter {
+  FeatureMap map;
+  Index channel;
+  PartialSums sums{};
+
+  HWY_INLINE void operator()(const Tile& tile, const Vectors<tile_pixels>& pixels) {
+    float* to = map.at(tile.index, channel);
+    for_each_pixel(map, tile, [&](int pixel) DECANT_INLINE {
+      store(pixels[pixel], to + pixel * pack);
+      sums.add(pixels[pixel], pixels[pixel]);
+    });
+  }
+};
+
+/// Stores the gradient of the activation of `values`, and sums it for the batch norm.
+struct GradientWriter {
+  FeatureMap map;
+  Index channel;
+  FeatureMap values;
+  Rectifier rectify;
+  PartialSums sums{};
+
+  HWY_INLINE void operator()(const Tile& tile, const Vectors<tile_pixels>& pixels) {
+    float* to = map.at(tile.index, channel);
+    const float* from = values.at(tile.index, channel);
+    for_each_pixel(map, tile, [&](int pixel) DECANT_INLINE {
+      store(pixels[pixel], to + pixel * pack);
+      const Vector value = load(from + pixel * pack);
+      sums.add(rectify.gate(value, pixels[pixel]), value);
+    });
+  }
+};
+
+/// Calls `work(cell, pixels)` for the 2x2 cells of `tile` that have a place in `pooled`.
+HWY_INLINE void for_each_cell(const FeatureMap& pooled, Index channel, const Tile& tile,
+                              auto work) {
+  float* first = pooled.row(tile.clip, channel, tile.band / 2) + pooled.column(tile.frame / 2);
+  unrolled<4>([&](int cell) DECANT_INLINE {
+    const int band = cell / 2;
+    const int frame = cell % 2;
+    if (tile.band / 2 + band >= pooled.bands || tile.frame / 2 + frame >= pooled.frames) return;
+    const Index corner = 2 * (band * tile_side + frame);
+    work(first + (band * tile_side + frame) * pack,
+         std::array{corner, corner + 1, corner + tile_side, corner + tile_side + 1});
+  });
+}
+
+/// Stores the pooled activation of a convolution's output.
+struct PoolingWriter {
+  FeatureMap pooled;
+  Index channel;
+  Rectifier rectify;
+
+  HWY_INLINE void operator()(const Tile& tile, const Vectors<tile_pixels>& pixels) const {
+    for_each_cell(pooled, channel, tile, [&](float* cell, std::array<Index, 4> at) DECANT_INLINE {
+      const Vector upper = rectify(pixels[at[0]]) + rectify(pixels[at[1]]);
+      const Vector lower = rectify(pixels[at[2]]) + rectify(pixels[at[3]]);
+      store((upper + lower) * splat(0.25F), cell);
+    });
+  }
+};
+
+}  // namespace decant::nn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
