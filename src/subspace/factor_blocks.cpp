@@ -23,7 +23,7 @@ Index group_count(const BlockRows& rows) {
 
 /// Where the cell that a row is first added to comes in a table of blocks by groups.
 Index cell_key(const BlockRows& rows, Index row) {
-  const Index group = rows.domain_names.empty() ? 0 : rows.domains[row] + 1;
+  const Index group = rows.domain_names.empty() ? 0 : std::max(rows.domains[row] + 1, 0);
   return rows.blocks[row] * group_count(rows) + group;
 }
 
@@ -33,8 +33,7 @@ void check_domains(const BlockRows& rows) {
     throw Error("there are {} rows but {} domains", rows.blocks.size(), rows.domains.size());
   }
   for (Index row = 0; row < std::ssize(rows.blocks); ++row) {
-    if (rows.blocks[row] >= 0 &&
-        !Range{0, std::ssize(rows.domain_names)}.contains(rows.domains[row])) {
+    if (rows.domains[row] >= std::ssize(rows.domain_names)) {
       throw Error("the domain of row {} has no name", rows.first_row + row);
     }
   }
@@ -198,8 +197,9 @@ std::vector<Cell> find_cells(const Communicator& comm, const BlockRows& rows) {
   std::vector<Index> counts(std::max<Index>(blocks, 0) * groups);
   for (Index row = 0; row < std::ssize(rows.blocks); ++row) {
     if (rows.blocks[row] < 0) continue;
-    ++counts[cell_key(rows, row)];
-    if (groups > 1) ++counts[rows.blocks[row] * groups];
+    const Index whole = rows.blocks[row] * groups;
+    ++counts[whole];
+    if (const Index key = cell_key(rows, row); key != whole) ++counts[key];
   }
   // The first holder is counted from the end, so that one maximum finds both.
   std::vector<Index> holders(2 * counts.size());

@@ -11,12 +11,12 @@ Eigen::VectorXf Projection::mean_spectrum(std::span<const float> clip) const {
 void Projection::keep(Part part, std::span<float> features) const {
   const Index size = std::ssize(features);
   if (band_mean.size() == 0) {
-    Eigen::Map<Eigen::VectorXf> row(features.data(), size);
-    const Eigen::VectorXf weights = basis.transpose() * row;
+    Eigen::Map<Eigen::MatrixXf> columns(features.data(), basis.rows(), size / basis.rows());
+    const Eigen::MatrixXf weights = basis.transpose() * columns;
     if (part == Part::specific) {
-      row.noalias() -= basis * weights;
+      columns.noalias() -= basis * weights;
     } else {
-      row.noalias() = basis * weights;
+      columns.noalias() = basis * weights;
     }
     return;
   }

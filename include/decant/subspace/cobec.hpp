@@ -75,7 +75,8 @@ struct BlockRows {
   std::span<const std::int32_t> blocks{};
   /// Returns where each of these rows, which ascend, lies in memory until the next call.
   std::function<std::vector<const float*>(std::span<const Index> rows)> fetch{};
-  /// For the domain-wise formulation: each row's position in `domain_names`.
+  /// For the domain-wise formulation: each row's position in `domain_names`. Rows with a negative
+  /// one count for the all-domains basis alone.
   std::span<const std::int32_t> domains{};
   std::vector<std::string> domain_names{};
   /// What messages call this rank's first row.

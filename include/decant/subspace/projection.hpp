@@ -18,7 +18,7 @@ struct Projection {
   Eigen::VectorXf band_mean{};
   Eigen::VectorXf band_deviation{};
 
-  /// Replaces one embedding, or one clip of any number of frames, by a part of it.
+  /// Replaces any number of embeddings, or one clip of any number of frames, by a part of it.
   void keep(Part part, std::span<float> features) const;
   void remove_common(std::span<float> features) const { keep(Part::specific, features); }
 

@@ -1,0 +1,281 @@
+#include "decant/pipeline/fit.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "decant/learn/band_statistics.hpp"
+#include "decant/parallel/threads.hpp"
+#include "decant/report/table.hpp"
+
+#include "pipeline/training_share.hpp"
+
+namespace decant {
+namespace {
+
+constexpr std::array<std::string_view, 3> arithmetic_names{
+    "float32 Gram matrices", "float64 Gram matrices", "Householder QR"};
+
+struct Fitted {
+  /// All but the basis: for log-mels, the band statistics.
+  Projection scaling;
+  std::vector<std::string> domains;
+  CobecResult result;
+  Index rows = 0;
+  Index rows_without_block = 0;
+};
+
+Projection band_scaling(Context& context, const Store& store, const TrainingShare& share) {
+  const auto phase = context.timer.start("band statistics");
+  BandMoments moments(store.bands());
+  context.comm.agree([&] {
+    std::vector<float> clip(store.row_size());
+    Progress progress(context.console, "band statistics",
+                      std::ranges::count(share.is_fitted, true));
+    for (Index row = share.rows.begin; row < share.rows.end; ++row) {
+      if (!share.is_fitted[row - share.rows.begin]) continue;
+      store.read({row, row + 1}, clip);
+      moments.add(clip);
+      progress.advance();
+    }
+  });
+  moments.merge_ranks(context.comm);
+  const BandStatistics statistics = moments.statistics();
+  return {.band_mean = Vector::Map(statistics.mean.data(), store.bands()).cast<float>(),
+          .band_deviation = Vector::Map(statistics.deviation.data(), store.bands()).cast<float>()};
+}
+
+/// Reads a slab of block rows on all threads: embeddings as they are, and of clips the mean
+/// spectra.
+class SlabReader {
+ public:
+  SlabReader(const Store& store, Index first_row, const Projection& scaling)
+      : store_(store), first_row_(first_row), scaling_(scaling), clips_(thread_count()) {}
+
+  std::vector<const float*> operator()(std::span<const Index> wanted) {
+    std::vector<Index> rows(wanted.begin(), wanted.end());
+    for (Index& row : rows) row += first_row_;
+    if (slab_.rows() < std::ssize(rows)) slab_.resize(std::ssize(rows), store_.bands());
+    // Pieces that are still in cache when they are checked and averaged.
+    const auto pieces = chunks({0, std::ssize(rows)}, std::max<Index>(1, store_.chunk_rows() / 16));
+    parallel_for(std::ssize(pieces),
+                 [&](Index i, int thread) { read(rows, pieces[i], clips_[thread]); });
+
+    std::vector<const float*> features(rows.size());
+    for (Index i = 0; i < std::ssize(rows); ++i) features[i] = &slab_(i, 0);
+    return features;
+  }
+
+ private:
+  void read(std::span<const Index> rows, Range piece, std::vector<float>& clips) {
+    rows = rows.subspan(piece.begin, piece.size());
+    const Index size = store_.row_size();
+    if (!store_.holds_spectrograms()) {
+      store_.gather(rows, std::span(&slab_(piece.begin, 0), piece.size() * size));
+      return;
+    }
+    clips.resize(piece.size() * size);
+    store_.gather(rows, clips);
+    for (Index i = 0; i < piece.size(); ++i) {
+      slab_.row(piece.begin + i) = scaling_.mean_spectrum(std::span(clips).subspan(i * size, size));
+    }
+  }
+
+  const Store& store_;
+  Index first_row_;
+  const Projection& scaling_;
+  RowMatrix slab_;
+  std::vector<std::vector<float>> clips_;
+};
+
+Fitted fit_share(Context& context, const Store& store, const TrainingShare& share,
+                 const BasisOptions& options) {
+  const Communicator& comm = context.comm;
+  if (options.per == options.blocks)
+    throw UsageError("--per and --blocks must name different labels");
+  const CobecOptions settled = store.holds_spectrograms()
+                                   ? with_log_mel_defaults(options.cobec, store.bands())
+                                   : options.cobec;
+  check_options(settled, store.bands());
+
+  Label blocks;
+  Label domains;
+  context.timer.time("read labels", [&] {
+    blocks = fitted_label(comm, store, share, options.blocks);
+    if (!options.per.empty()) domains = fitted_label(comm, store, share, options.per);
+  });
+  if (blocks.values.size() < 2) {
+    throw Error(
+        "a common basis needs at least two blocks, and {} has {} among the training rows of {}",
+        options.blocks, blocks.values.empty() ? "no value" : "the single value " + blocks.values[0],
+        store.path().string());
+  }
+  if (!options.per.empty() && domains.values.empty()) {
+    throw Error("{} has no value among the training rows of {}", options.per,
+                store.path().string());
+  }
+
+  Fitted fitted{store.holds_spectrograms() ? band_scaling(context, store, share) : Projection(),
+                domains.values,
+                {}};
+  fitted.rows = comm.sum(share.rows.size() - std::ranges::count(blocks.codes, Label::unknown));
+  fitted.rows_without_block =
+      comm.sum<Index>(std::ranges::count(share.is_fitted, true)) - fitted.rows;
+  fitted.result = cobec(context,
+                        {.dimension = store.bands(),
+                         .blocks = blocks.codes,
+                         .fetch = SlabReader(store, share.rows.begin, fitted.scaling),
+                         .domains = domains.codes,
+                         .domain_names = domains.values,
+                         .first_row = share.rows.begin},
+                        settled);
+  return fitted;
+}
+
+std::string block_ranks(const CommonBasis& common) {
+  return common.min_block_rank == common.max_block_rank
+             ? fmt::to_string(common.max_block_rank)
+             : fmt::format("{} to {}", common.min_block_rank, common.max_block_rank);
+}
+
+void write_common_basis(const hdf5::File& file, const std::string& group,
+                        const CommonBasis& common) {
+  const Matrix by_rows = common.basis.transpose();
+  const Index k = common.basis.cols();
+  file.set_attributes(group, Settings()
+                                 .set("blocks", common.blocks)
+                                 .set("block_rank", block_ranks(common))
+                                 .set("eigengap", common.eigengap)
+                                 .set("rounds", common.rounds)
+                                 .set("converged", common.converged)
+                                 .values);
+  file.write(group + "/basis", std::span(by_rows.data(), by_rows.size()), {common.basis.rows(), k});
+  file.write(group + "/eigenvalues", std::span(common.eigenvalues.data(), k), {k});
+}
+
+void write_fitted(hdf5::File file, const Fitted& fitted) {
+  write_common_basis(file, "/", fitted.result.all_domains);
+  for (std::size_t i = 0; i < fitted.domains.size(); ++i) {
+    write_common_basis(file, hdf5::member("domains", fitted.domains[i]),
+                       fitted.result.domain_wise[i]);
+  }
+  if (const Index bands = fitted.scaling.band_mean.size(); bands > 0) {
+    file.write("band_mean", std::span(fitted.scaling.band_mean.data(), bands), {bands});
+    file.write("band_deviation", std::span(fitted.scaling.band_deviation.data(), bands), {bands});
+  }
+  file.close();
+}
+
+void summarise_fit(const Console& console, const FitOptions& options, const Fitted& fitted) {
+  const CommonBasis& all = fitted.result.all_domains;
+  console.say("Wrote {}: a common basis of {} x {}, from {} training rows by {}.",
+              options.out.path.string(), all.basis.rows(), all.basis.cols(), fitted.rows,
+              arithmetic_names[static_cast<int>(fitted.result.arithmetic)]);
+  if (fitted.rows_without_block > 0) {
+    console.say("Left out {} training rows that have no {}.", fitted.rows_without_block,
+                options.basis.blocks);
+  }
+
+  Grid grid{{"basis", "blocks", "block rank", "k", "eigenvalues", "eigengap", "rounds"}};
+  std::vector<std::string> unconverged;
+  const auto add = [&](const std::string& name, const CommonBasis& common) {
+    const Vector& values = common.eigenvalues;
+    grid.push_back(
+        {name, fmt::to_string(common.blocks), block_ranks(common), fmt::to_string(values.size()),
+         values.size() == 0 ? "none"
+                            : fmt::format("{:.3f} to {:.3f}", values.maxCoeff(), values.minCoeff()),
+         fmt::format("{:.3g}", common.eigengap), fmt::to_string(common.rounds)});
+    if (!common.converged) unconverged.push_back(name);
+  };
+  add("all domains", all);
+  for (std::size_t i = 0; i < fitted.domains.size(); ++i) {
+    add(options.basis.per + "=" + fitted.domains[i], fitted.result.domain_wise[i]);
+  }
+  console.say("{}", aligned(grid));
+
+  if (!unconverged.empty()) {
+    console.say(
+        "The plain solver did not converge for {}: raise --max-rounds, or use the default solver.",
+        some_of(unconverged));
+  }
+  if (all.basis.cols() == 0) {
+    if (!options.basis.cobec.k)
+      console.say("The blocks share nothing beyond chance, so projecting will remove nothing.");
+  } else if (all.eigengap < 1e-6) {
+    console.say(
+        "The next direction is as common as the last one kept, so the choice between them is "
+        "arbitrary.");
+  }
+}
+
+}  // namespace
+
+Settings settings_of(const BasisOptions& options) {
+  const CobecOptions& cobec = options.cobec;
+  const auto or_auto = [](std::optional<Index> value) {
+    return value ? fmt::to_string(*value) : "auto";
+  };
+  Settings settings;
+  settings.set("blocks", options.blocks)
+      .set("k", or_auto(cobec.k))
+      .set("block_rank", or_auto(cobec.block_rank))
+      .set("center", cobec.center)
+      .set("solver", solver_names[static_cast<int>(cobec.solver)])
+      .set("factor", factor_names[static_cast<int>(cobec.factor)])
+      .set("max_rounds", cobec.max_rounds);
+  if (!options.per.empty()) settings.set("per", options.per);
+  return settings;
+}
+
+CobecOptions with_log_mel_defaults(CobecOptions options, Index bands) {
+  // Measured at 64 bands, where they are 16 and 12.
+  constexpr double rank_per_band = 1.0 / 4;
+  constexpr double k_per_rank = 3.0 / 4;
+  const auto rounded = [](double value) { return std::max<Index>(1, std::lround(value)); };
+  const Index usual_rank = rounded(rank_per_band * bands);
+  if (!options.k)
+    options.k = rounded(k_per_rank * std::min(usual_rank, options.block_rank.value_or(usual_rank)));
+  if (!options.block_rank) {
+    const Index for_k = std::min(rounded(*options.k / k_per_rank), bands - 1);
+    options.block_rank = std::max({usual_rank, for_k, *options.k});
+  }
+  return options;
+}
+
+void fit(Context& context, const FitOptions& options) {
+  std::optional<Store> store;
+  context.comm.agree([&] { store.emplace(options.store); });
+  const Settings settings = settings_of(options.basis);
+  Output output(context, options.out, {"basis", settings, {options.store}});
+  if (output.is_up_to_date()) return;
+
+  const TrainingShare share =
+      context.timer.time("read labels", [&] { return share_training_rows(context.comm, *store); });
+  const Fitted fitted = fit_share(context, *store, share, options.basis);
+  context.timer.time("write", [&] {
+    std::vector<Step> steps = store->steps();
+    steps.push_back({"fit", settings});
+    context.comm.on_root([&] { write_fitted(output.create(steps), fitted); });
+    output.commit();
+  });
+  summarise_fit(context.console, options, fitted);
+}
+
+Projector fit(Context& context, const Store& store, std::span<const Index> rows,
+              const BasisOptions& options) {
+  const Fitted fitted = fit_share(context, store, share_rows(context.comm, rows), options);
+  const auto projection = [&](const CommonBasis& common) {
+    return Projection{common.basis.cast<float>(), fitted.scaling.band_mean,
+                      fitted.scaling.band_deviation};
+  };
+  Projector projector{.all_domains = projection(fitted.result.all_domains),
+                      .per = options.per,
+                      .fitted_with = settings_of(options)};
+  for (std::size_t i = 0; i < fitted.domains.size(); ++i) {
+    projector.domain_wise[fitted.domains[i]] = projection(fitted.result.domain_wise[i]);
+  }
+  return projector;
+}
+
+}  // namespace decant

@@ -1,0 +1,85 @@
+#include "pipeline/training_share.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace decant {
+namespace {
+
+TrainingShare read_training_share(const Communicator& comm, const Store& store, Range rows) {
+  TrainingShare mine{rows, {}};
+  comm.agree([&] {
+    const std::vector<Split> splits = store.splits();
+    for (Index row = rows.begin; row < rows.end; ++row)
+      mine.is_fitted.push_back(splits[row] == Split::train);
+  });
+  return mine;
+}
+
+}  // namespace
+
+TrainingShare share_training_rows(const Communicator& comm, const Store& store) {
+  TrainingShare even = read_training_share(comm, store, comm.share(store.rows()));
+  const auto counts = comm.all_gather(std::vector<Index>{std::ranges::count(even.is_fitted, true)});
+  const Index total = std::reduce(counts.begin(), counts.end());
+  if (total == 0) throw Error("{} has no training rows", store.path().string());
+  if (comm.size() == 1 || total == store.rows()) return even;
+
+  // Test rows often lie together. Whoever holds a rank's first training row says where it is.
+  std::vector<Index> starts(comm.size() + 1, store.rows());
+  Index passed = std::reduce(counts.begin(), counts.begin() + comm.rank());
+  const auto first_of = [&](Index rank) { return share(total, rank, comm.size()).begin; };
+  Index rank = 0;
+  while (rank < comm.size() && first_of(rank) < passed) ++rank;
+  for (Index i = 0; i < even.rows.size() && rank < comm.size(); ++i) {
+    if (even.is_fitted[i] && passed++ == first_of(rank)) starts[rank++] = even.rows.begin + i;
+  }
+  for (Index& start : starts) start = -start;
+  comm.max(starts);
+  return read_training_share(comm, store, {-starts[comm.rank()], -starts[comm.rank() + 1]});
+}
+
+TrainingShare share_rows(const Communicator& comm, std::span<const Index> rows) {
+  std::vector<Index> sorted(rows.begin(), rows.end());
+  std::ranges::sort(sorted);
+  const Range part = comm.share(std::ssize(sorted));
+  if (part.size() == 0) return {};
+  TrainingShare mine{{sorted[part.begin], sorted[part.end - 1] + 1}, {}};
+  mine.is_fitted.resize(mine.rows.size());
+  for (Index i = part.begin; i < part.end; ++i) mine.is_fitted[sorted[i] - mine.rows.begin] = true;
+  return mine;
+}
+
+Label label_of_rows(const Store& store, const std::string& name, Range rows) {
+  LabelEncoder encoder;
+  for (const Range part : chunks(rows, 1 << 16)) {
+    for (const std::string& cell : store.texts(name, part)) encoder.add(cell);
+  }
+  return std::move(encoder).finish(name);
+}
+
+Label fitted_label(const Communicator& comm, const Store& store, const TrainingShare& share,
+                   const std::string& name) {
+  Label label;
+  comm.agree([&] { label = label_of_rows(store, name, share.rows); });
+  std::vector<bool> occurs(label.values.size());
+  for (Index i = 0; i < share.rows.size(); ++i) {
+    if (!share.is_fitted[i]) label.codes[i] = Label::unknown;
+    if (label.codes[i] != Label::unknown) occurs[label.codes[i]] = true;
+  }
+  std::vector<std::string> values;
+  for (Index code = 0; code < std::ssize(occurs); ++code) {
+    if (occurs[code]) values.push_back(label.values[code]);
+  }
+  return label.recoded(values_of_all_ranks(comm, values));
+}
+
+std::vector<std::string> values_of_all_ranks(const Communicator& comm,
+                                             const std::vector<std::string>& values) {
+  std::vector<std::string> all = comm.all_gather(values);
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+}  // namespace decant
