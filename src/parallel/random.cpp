@@ -1,5 +1,7 @@
 #include "decant/parallel/random.hpp"
 
+#include <cmath>
+
 #include <boost/random/beta_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 
@@ -12,7 +14,9 @@ double Random::normal() {
 }
 
 double Random::beta(double alpha) {
-  return boost::random::beta_distribution<double>(alpha, alpha)(*this);
+  const double draw = boost::random::beta_distribution<double>(alpha, alpha)(*this);
+  // For a tiny alpha both gamma draws can underflow, and the answer is one of the ends.
+  return std::isnan(draw) ? static_cast<double>(below(2)) : draw;
 }
 
 }  // namespace decant

@@ -150,7 +150,7 @@ std::map<std::string, std::string> File::attributes(const std::string& object) c
 Dataset File::create_dataset(const std::string& name, hid_t type, const Shape& shape) const {
   const Id creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
-  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  if (H5Tis_variable_str(type) <= 0) H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   Id id(check(H5Dcreate2(id_, name.c_str(), type, simple_space(shape), link_creation(), creation,
                          H5P_DEFAULT),
               "write", path_));

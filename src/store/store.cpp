@@ -81,9 +81,9 @@ hdf5::Dataset Store::label_dataset(const std::string& name) const {
   return file_.dataset(hdf5::member("labels", name));
 }
 
-Label Store::label(const std::string& name) const {
+Label Store::label(const std::string& name, Range rows) const {
   LabelEncoder encoder;
-  label_dataset(name).read_texts({0, rows()}, [&](std::string_view cell) { encoder.add(cell); });
+  label_dataset(name).read_texts(rows, [&](std::string_view cell) { encoder.add(cell); });
   return std::move(encoder).finish(name);
 }
 
@@ -91,17 +91,17 @@ std::vector<std::string> Store::texts(const std::string& name, Range rows) const
   return label_dataset(name).read_texts(rows);
 }
 
-std::vector<Split> Store::splits() const {
+std::vector<Split> Store::splits(Range rows) const {
   std::vector<Split> splits;
   if (!has_label("split")) {
-    splits.resize(rows(), Split::train);
+    splits.resize(rows.size(), Split::train);
     return splits;
   }
-  label_dataset("split").read_texts({0, rows()}, [&](std::string_view cell) {
+  label_dataset("split").read_texts(rows, [&](std::string_view cell) {
     const auto* const found = std::ranges::find(split_names, cell);
     if (found == split_names.end()) {
-      throw Error("row {} of {} has the split '{}', which is none of {}", splits.size(),
-                  path().string(), cell, fmt::join(split_names, ", "));
+      throw Error("row {} of {} has the split '{}', which is none of {}",
+                  rows.begin + splits.size(), path().string(), cell, fmt::join(split_names, ", "));
     }
     splits.push_back(static_cast<Split>(found - split_names.begin()));
   });

@@ -57,11 +57,14 @@ class Store {
   const std::vector<std::string>& label_names() const { return label_names_; }
   bool has_label(std::string_view name) const;
   /// Refuses an unknown name, listing the known ones.
-  Label label(const std::string& name) const;
+  Label label(const std::string& name) const { return label(name, {0, rows()}); }
+  /// Of some rows only, and with only the values that those have.
+  Label label(const std::string& name, Range rows) const;
   /// A label's cells for some rows, such as their file names.
   std::vector<std::string> texts(const std::string& name, Range rows) const;
   /// Every row's split; all are `train` without a label of that name.
-  std::vector<Split> splits() const;
+  std::vector<Split> splits() const { return splits({0, rows()}); }
+  std::vector<Split> splits(Range rows) const;
 
  private:
   hdf5::Dataset label_dataset(const std::string& name) const;
