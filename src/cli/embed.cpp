@@ -16,9 +16,11 @@ Command embed_command() {
       .run = [options](Context& context) { features(context, *options); },
   };
   add_corpus_operand(command, options->corpus);
-  command.required("model", text(options->front_end.model, "stats"),
-                   "stats: four statistics of each log-mel band");
+  command.required("model", text(options->front_end.model, "stats|WEIGHTS"),
+                   "four statistics of each log-mel band, or PaSST or AST from a safetensors file");
   command.output(options->out, "STORE", "the store to write");
+  command.option("precision", choice(options->front_end.precision, nn::precision_names),
+                 "of PaSST's and AST's products; bfloat16 is faster on some processors");
   add_log_mel_options(command, options->front_end);
   return command;
 }

@@ -17,9 +17,8 @@ struct ClipOutcome {
 
 /// A few megabytes of rows, and enough clips that threads seldom wait for the last.
 Index clips_per_chunk(const FrontEnd& front_end) {
-  constexpr Index most_per_thread = 64;
   const Index per_thread = (Index{1} << 20) / front_end.row_size();
-  return thread_count() * std::clamp<Index>(per_thread, 1, most_per_thread);
+  return thread_count() * std::clamp<Index>(per_thread, 1, front_end.clips_at_once);
 }
 
 }  // namespace

@@ -13,15 +13,18 @@ void features(Context& context, const FeaturesOptions& options) {
   context.timer.time("read corpus",
                      [&] { comm.agree([&] { corpus = read_corpus(options.corpus); }); });
 
-  Output output(context, options.out,
-                {"store",
-                 settings_of(options.front_end).set("labels", digest(corpus.labels)),
-                 {corpus.files.begin(), corpus.files.end()}});
+  Recipe recipe{"store",
+                settings_of(options.front_end).set("labels", digest(corpus.labels)),
+                {corpus.files.begin(), corpus.files.end()}};
+  comm.agree([&] {
+    if (const auto weights = weights_of(options.front_end)) recipe.inputs.push_back(*weights);
+  });
+  Output output(context, options.out, recipe);
   if (output.is_up_to_date()) return;
 
   const Step step = front_end_step(context, options.front_end, corpus);
   FrontEnd front_end;
-  comm.agree([&] { front_end = front_end_of(step); });
+  context.timer.time("prepare", [&] { comm.agree([&] { front_end = front_end_of(step); }); });
   Shape shape = front_end.row_shape;
   shape.insert(shape.begin(), corpus.size());
 
@@ -34,7 +37,8 @@ void features(Context& context, const FeaturesOptions& options) {
   context.timer.time("write", [&] { writer.finish(); });
 
   summarise_store(context.console, output.path(), shape, corpus.labels, corpus.unused);
-  context.console.say("Clips: {:g} s at {} Hz; {} cut, {} padded, {} silent.",
+  context.console.say("Clips: {}{:g} s at {} Hz; {} cut, {} padded, {} silent.",
+                      front_end.pads ? "" : "up to ",
                       static_cast<double>(front_end.samples) / static_cast<double>(front_end.rate),
                       front_end.rate, tally.cut, tally.padded, tally.silent);
 }

@@ -9,6 +9,8 @@
 #include "decant/parallel/threads.hpp"
 #include "decant/store/store.hpp"
 
+#include "pipeline/pretrained_step.hpp"
+
 namespace decant {
 namespace {
 
@@ -85,15 +87,28 @@ FrontEnd log_mel_front_end(const Step& step) {
 
 }  // namespace
 
+std::optional<std::filesystem::path> weights_of(const FrontEndOptions& options) {
+  if (options.model.empty() || options.model == stats_step) return std::nullopt;
+  return weights_file(options.model);
+}
+
 Settings settings_of(const FrontEndOptions& options) {
   Settings settings = log_mel_settings(options.log_mel).set("model", options.model);
+  settings.set("precision", nn::precision_names[static_cast<int>(options.precision)]);
   if (options.duration) settings.set("duration", *options.duration);
   return settings;
 }
 
 Step front_end_step(Context& context, const FrontEndOptions& options, const Corpus& corpus) {
-  if (!options.model.empty() && options.model != stats_step) {
-    throw UsageError("--model must be {}, not '{}'", stats_step, options.model);
+  if (const auto weights = weights_of(options)) {
+    if (options.duration || log_mel_settings(options.log_mel) != log_mel_settings({})) {
+      throw UsageError(
+          "--rate, --window, --hop, --bands and --duration are only for --model stats");
+    }
+    return pretrained_step(context, *weights, options.precision);
+  }
+  if (options.precision != nn::Precision::float32) {
+    throw UsageError("--precision is only for PaSST and AST");
   }
   if (const Index empty = LogMel(options.log_mel).empty_bands(); empty > 0) {
     context.console.say("{} of the {} bands hold no FFT bin: lower --bands or raise --window.",
@@ -107,12 +122,12 @@ Step front_end_step(Context& context, const FrontEndOptions& options, const Corp
 }
 
 bool is_front_end(const Step& step) {
-  return step.name == log_mel_step || step.name == stats_step;
+  return step.name == log_mel_step || step.name == stats_step || is_pretrained(step);
 }
 
-FrontEnd front_end_of(const Step& step) {
+FrontEnd front_end_of(const Step& step, const std::filesystem::path& moved_weights) {
   if (!is_front_end(step)) throw Error("the step '{}' cannot be repeated on audio", step.name);
-  return log_mel_front_end(step);
+  return is_pretrained(step) ? pretrained_front_end(step, moved_weights) : log_mel_front_end(step);
 }
 
 }  // namespace decant

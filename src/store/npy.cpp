@@ -12,23 +12,13 @@
 
 #include "decant/parallel/error.hpp"
 
+#include "store/float16.hpp"
+
 namespace decant {
 namespace {
 
 /// NumPy itself refuses headers of more than 10,000 bytes.
 constexpr Index max_npy_header = 1 << 16;
-
-struct Float16 {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const std::uint32_t sign = (bits & 0x8000U) << 16;
-    const std::uint32_t rest = (bits & 0x7fffU) << 13;
-    if (rest >= 0x7c00U << 13) return std::bit_cast<float>(sign | 0x7f800000U | rest);
-    // The product moves the exponent's bias from 15 to 127, and is right for subnormals too.
-    return std::bit_cast<float>(sign | rest) * 0x1p112F;
-  }
-};
 
 template <class Item>
 void convert_items(const char* bytes, std::span<float> values) {

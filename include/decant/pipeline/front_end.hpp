@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
@@ -8,18 +9,24 @@
 
 #include "decant/audio/corpus.hpp"
 #include "decant/audio/log_mel.hpp"
+#include "decant/nn/transformer.hpp"
 #include "decant/parallel/context.hpp"
 #include "decant/store/record.hpp"
 
 namespace decant {
 
 struct FrontEndOptions {
-  /// The embedding to make. Empty for the log-mel itself.
+  /// The embedding to make: `stats`, or where the weights of PaSST or AST are. Empty for the
+  /// log-mel itself.
   std::string model{};
+  nn::Precision precision = nn::Precision::float32;
   LogMelOptions log_mel{};
   /// Seconds that each clip is cut or padded to; by default the corpus's usual length.
   std::optional<double> duration{};
 };
+
+/// The file of weights that `options` name, if any.
+std::optional<std::filesystem::path> weights_of(const FrontEndOptions& options);
 
 /// The options as given, for a `Recipe`.
 Settings settings_of(const FrontEndOptions& options);
@@ -37,6 +44,8 @@ struct FrontEnd {
   bool pads = true;
   /// Fills a row from a clip, which it may overwrite. Threads call it at once.
   std::function<void(std::vector<float>& clip, std::span<float> row)> transform;
+  /// The most that a thread does between two reports of progress.
+  Index clips_at_once = 64;
 
   Index row_size() const { return element_count(row_shape); }
 };
@@ -46,7 +55,9 @@ Step front_end_step(Context& context, const FrontEndOptions& options, const Corp
 
 /// Whether `step` starts from audio, as `import` does not.
 bool is_front_end(const Step& step);
-FrontEnd front_end_of(const Step& step);
+/// `moved_weights` says where a pretrained model's weights are, if no longer where `step` found
+/// them. Other weights than the step's are refused.
+FrontEnd front_end_of(const Step& step, const std::filesystem::path& moved_weights = {});
 
 /// What became of some clips.
 struct ClipTally {
