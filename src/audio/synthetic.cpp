@@ -1,0 +1,163 @@
+#include "decant/audio/synthetic.hpp"
+
+#include <array>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include <sndfile.h>
+
+#include "decant/parallel/error.hpp"
+#include "decant/parallel/threads.hpp"
+#include "decant/store/pending_file.hpp"
+
+#include "audio/soundscape.hpp"
+
+namespace decant {
+namespace {
+
+constexpr std::array<std::string_view, 3> synthetic_cities{"eastwick", "northam", "southby"};
+constexpr std::array<std::string_view, 6> synthetic_devices{"a", "b", "c", "s1", "s2", "s3"};
+/// The first so many devices are heard in training.
+constexpr int seen_devices = 4;
+/// Of each scene in each city.
+constexpr int training_locations = 4;
+constexpr int test_locations = 2;
+/// Of each location.
+constexpr int training_segments = 6;
+constexpr int test_segments = 2;
+
+enum class Stream { city, location, moment, device, hiss };
+
+/// One second at one location.
+struct Recording {
+  int scene;
+  int city;
+  int location;
+  int segment;
+  bool is_test;
+  std::vector<int> devices{};
+
+  std::string identifier() const { return fmt::format("{}-{}", synthetic_cities[city], location); }
+  std::string filename(int device) const {
+    return fmt::format("audio/{}-{}-{}-{}.wav", scene_sounds[scene].name, identifier(), segment,
+                       synthetic_devices[device]);
+  }
+};
+
+/// Every device hears a test recording. Each other seen device joins the source for one segment of
+/// a training location.
+void add_location(std::vector<Recording>& recordings, Recording recording) {
+  for (int take = 0; take < (recording.is_test ? test_segments : training_segments); ++take) {
+    recording.segment = static_cast<int>(recordings.size());
+    recording.devices = {0};
+    for (int device = 1; device < std::ssize(synthetic_devices); ++device) {
+      if (recording.is_test || (device < seen_devices && device == take)) {
+        recording.devices.push_back(device);
+      }
+    }
+    recordings.push_back(recording);
+  }
+}
+
+std::vector<Recording> plan_recordings() {
+  std::vector<Recording> recordings;
+  int location = 0;
+  for (int scene = 0; scene < std::ssize(scene_sounds); ++scene) {
+    for (int city = 0; city < std::ssize(synthetic_cities); ++city) {
+      for (int place = 0; place < training_locations + test_locations; ++place) {
+        add_location(recordings, {scene, city, location++, 0, place >= training_locations});
+      }
+    }
+  }
+  return recordings;
+}
+
+void write_wav(const std::filesystem::path& path, const Signal& sound) {
+  SF_INFO info{};
+  info.samplerate = synthetic_log_mel.rate;
+  info.channels = 1;
+  info.format = SF_FORMAT_WAV | SF_FORMAT_PCM_16;
+  SNDFILE* const file = sf_open(path.c_str(), SFM_WRITE, &info);
+  if (!file) throw Error("cannot write {}: {}", path.string(), sf_strerror(nullptr));
+  sf_command(file, SFC_SET_CLIPPING, nullptr, SF_TRUE);
+  const bool is_whole = sf_write_double(file, sound.data(), std::ssize(sound)) == std::ssize(sound);
+  const std::string reason = sf_strerror(file);
+  if (sf_close(file) != 0 || !is_whole) throw Error("cannot write {}: {}", path.string(), reason);
+}
+
+void write_recording(const std::filesystem::path& folder, const Recording& recording,
+                     std::uint64_t seed) {
+  const Signal sound =
+      render_scene(scene_sounds[recording.scene], Random(seed, Stream::city, recording.city),
+                   Random(seed, Stream::location, recording.location),
+                   Random(seed, Stream::moment, recording.segment));
+  for (const int device : recording.devices) {
+    write_wav(folder / recording.filename(device),
+              device == 0
+                  ? sound
+                  : record_on_device(sound, Random(seed, Stream::device, device),
+                                     Random(seed, Stream::hiss, recording.segment, device)));
+  }
+}
+
+/// `meta.csv` comes last, so a corpus that has it is whole.
+void write_tables(const std::filesystem::path& folder, const std::vector<Recording>& recordings) {
+  std::string meta = "filename\tscene_label\tidentifier\tsource_label\n";
+  std::string train = "filename\tscene_label\n";
+  std::string evaluate = train;
+  std::string test = "filename\n";
+  for (const Recording& recording : recordings) {
+    for (const int device : recording.devices) {
+      const std::string file = recording.filename(device);
+      const std::string labelled = fmt::format("{}\t{}", file, scene_sounds[recording.scene].name);
+      meta +=
+          fmt::format("{}\t{}\t{}\n", labelled, recording.identifier(), synthetic_devices[device]);
+      (recording.is_test ? evaluate : train) += labelled + '\n';
+      if (recording.is_test) test += file + '\n';
+    }
+  }
+  write_text_file(folder / "evaluation_setup/fold1_train.csv", train);
+  write_text_file(folder / "evaluation_setup/fold1_evaluate.csv", evaluate);
+  write_text_file(folder / "evaluation_setup/fold1_test.csv", test);
+  write_text_file(folder / "meta.csv", meta);
+}
+
+/// Returns whether `folder` already holds the corpus of `seed`, and otherwise readies it.
+bool prepare_folder(const std::filesystem::path& folder, std::uint64_t seed) {
+  const std::string notice = fmt::format(
+      "Synthetic audio, made by decant from seed {}: no real scene, city or device.", seed);
+  const std::filesystem::path readme = folder / "README.txt";
+  if (std::filesystem::exists(folder / "meta.csv")) {
+    std::string found;
+    std::getline(std::ifstream(readme), found);
+    if (found != notice) throw Error("{} already holds another corpus", folder.string());
+    return true;
+  }
+  write_text_file(readme, notice + '\n');
+  std::filesystem::create_directory(folder / "audio");
+  return false;
+}
+
+}  // namespace
+
+void synthesise_corpus(Context& context, const std::filesystem::path& folder, std::uint64_t seed) {
+  const auto phase = context.timer.start("synthesise");
+  const Communicator& comm = context.comm;
+  bool is_finished = false;
+  comm.on_root([&] { is_finished = prepare_folder(folder, seed); });
+  if (comm.from_root(is_finished)) return;
+
+  const std::vector<Recording> recordings = plan_recordings();
+  const Range mine = comm.share(std::ssize(recordings));
+  comm.agree([&] {
+    parallel_for(mine.size(),
+                 [&](Index i, int) { write_recording(folder, recordings[mine.begin + i], seed); });
+  });
+  comm.on_root([&] { write_tables(folder, recordings); });
+  context.console.say("Wrote {}: a synthetic corpus of {} scenes, {} cities and {} devices.",
+                      folder.string(), scene_sounds.size(), synthetic_cities.size(),
+                      synthetic_devices.size());
+}
+
+}  // namespace decant
