@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "decant/learn/band_statistics.hpp"
+#include "decant/parallel/memory.hpp"
 #include "decant/parallel/threads.hpp"
 #include "decant/report/table.hpp"
 
@@ -56,7 +57,10 @@ class SlabReader {
   std::vector<const float*> operator()(std::span<const Index> wanted) {
     std::vector<Index> rows(wanted.begin(), wanted.end());
     for (Index& row : rows) row += first_row_;
-    if (slab_.rows() < std::ssize(rows)) slab_.resize(std::ssize(rows), store_.bands());
+    if (slab_.rows() < std::ssize(rows)) {
+      slab_.resize(std::ssize(rows), store_.bands());
+      prefer_huge_pages(slab_.data(), slab_.size() * sizeof(float));
+    }
     // Pieces that are still in cache when they are checked and averaged.
     const auto pieces = chunks({0, std::ssize(rows)}, std::max<Index>(1, store_.chunk_rows() / 16));
     parallel_for(std::ssize(pieces),

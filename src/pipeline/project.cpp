@@ -36,7 +36,7 @@ RowProjections assign_projections(const Context& context, const Store& store,
 
   const bool refuses = projector.unseen == Unseen::refuse;
   if (refuses || store.has_label(projector.per)) {
-    comm.agree([&] { mine.domains = label_of_rows(store, projector.per, mine.rows); });
+    comm.agree([&] { mine.domains = store.label(projector.per, mine.rows); });
   }
   std::vector<std::string> unseen;
   for (const std::string& domain : mine.domains.values) {

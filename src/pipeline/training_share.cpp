@@ -9,9 +9,7 @@ namespace {
 TrainingShare read_training_share(const Communicator& comm, const Store& store, Range rows) {
   TrainingShare mine{rows, {}};
   comm.agree([&] {
-    const std::vector<Split> splits = store.splits();
-    for (Index row = rows.begin; row < rows.end; ++row)
-      mine.is_fitted.push_back(splits[row] == Split::train);
+    for (const Split split : store.splits(rows)) mine.is_fitted.push_back(split == Split::train);
   });
   return mine;
 }
@@ -50,18 +48,10 @@ TrainingShare share_rows(const Communicator& comm, std::span<const Index> rows) 
   return mine;
 }
 
-Label label_of_rows(const Store& store, const std::string& name, Range rows) {
-  LabelEncoder encoder;
-  for (const Range part : chunks(rows, 1 << 16)) {
-    for (const std::string& cell : store.texts(name, part)) encoder.add(cell);
-  }
-  return std::move(encoder).finish(name);
-}
-
 Label fitted_label(const Communicator& comm, const Store& store, const TrainingShare& share,
                    const std::string& name) {
   Label label;
-  comm.agree([&] { label = label_of_rows(store, name, share.rows); });
+  comm.agree([&] { label = store.label(name, share.rows); });
   std::vector<bool> occurs(label.values.size());
   for (Index i = 0; i < share.rows.size(); ++i) {
     if (!share.is_fitted[i]) label.codes[i] = Label::unknown;

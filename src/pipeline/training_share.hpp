@@ -18,8 +18,6 @@ TrainingShare share_training_rows(const Communicator& comm, const Store& store);
 /// For `rows`, which every rank passes whole.
 TrainingShare share_rows(const Communicator& comm, std::span<const Index> rows);
 
-Label label_of_rows(const Store& store, const std::string& name, Range rows);
-
 /// Collective. A label of the share's rows that is unknown wherever they are not fitted, coded by
 /// the values that it takes on any rank.
 Label fitted_label(const Communicator& comm, const Store& store, const TrainingShare& share,

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "decant/parallel/memory.hpp"
+
 #include "subspace/decompositions.hpp"
 #include "subspace/kernels.hpp"
 
@@ -11,6 +13,8 @@ namespace decant {
 namespace {
 
 using RowPointers = std::span<const float* const>;
+/// Says, from a block's energies, how many of its directions to compute.
+using DirectionCount = std::function<Index(const BlockSpectrum&)>;
 
 /// The rows as the columns of a matrix.
 Matrix gather_columns(RowPointers rows, Index dimension) {
@@ -33,7 +37,7 @@ void decompose_by_inner_products(const Matrix& columns, const DirectionCount& co
                                  BlockSpectrum& spectrum) {
   Matrix products = Matrix::Zero(columns.cols(), columns.cols());
   products.selfadjointView<Eigen::Lower>().rankUpdate(columns.transpose());
-  const SymmetricEigen eigen(std::move(products));
+  const SymmetricEigen eigen(std::move(products), std::max<Index>(spectrum.energies.size(), 1));
   spectrum.energies = eigen.values().head(spectrum.energies.size());
   spectrum.rounding = DBL_EPSILON * eigen.values()[0] / std::sqrt(columns.cols());
   spectrum.directions = columns * eigen.vectors(count(spectrum));
@@ -56,7 +60,9 @@ Index BlockFactor::bytes(Index dimension, Index block_rows) {
 void BlockFactor::allocate() {
   if (form_ == Form::triangle) square_.setZero(dimension_ + 1, dimension_ + 1);
   if (form_ == Form::gram) {
-    square_.setZero(dimension_, dimension_);
+    square_.resize(dimension_, dimension_);
+    prefer_huge_pages(square_.data(), square_.size() * sizeof(double));
+    square_.setZero();
     shift_.setZero(dimension_);
     shifted_sum_.setZero(dimension_);
   }
@@ -156,56 +162,64 @@ void BlockFactor::receive(const Communicator& comm, int from) {
   merge(std::move(other));
 }
 
-BlockSpectrum BlockFactor::empty_spectrum(bool center, double energy) const {
-  const Index samples = rows_ - (center ? 1 : 0);
+BlockSpectrum BlockFactor::empty_spectrum(const CobecOptions& options, double energy) const {
+  const Index samples = rows_ - (options.center ? 1 : 0);
+  // Where the cut is given, a look a little way past it is enough.
+  const Index wanted = options.block_rank ? *options.block_rank + 24 : dimension_;
   const double spread = 1.0 / static_cast<double>(rows_) + 1.0 / static_cast<double>(dimension_);
   return {.samples = samples,
           .dimension = dimension_,
-          .energies = Vector::Zero(std::min(samples, dimension_)),
+          .energies = Vector::Zero(std::min({samples, dimension_, wanted})),
           .directions = Matrix(dimension_, 0),
           .floor = 16.0 * FLT_EPSILON * FLT_EPSILON * energy * spread};
 }
 
-BlockSpectrum BlockFactor::gram_spectrum(bool center, const DirectionCount& count) {
-  const auto rows = static_cast<double>(rows_);
-  double rounding = 0;
-  if (arithmetic_ == Arithmetic::gram32) {
-    // Each batch's sums are off by a random walk of rounding errors, and batches are independent.
-    double squares = 0;
-    for (Index column = 0; column < dimension_; ++column) {
-      squares += square_.col(column).tail(dimension_ - column).squaredNorm();
-    }
-    const double typical_entry = std::sqrt(2 * squares) / static_cast<double>(dimension_);
-    const double batch = std::min<double>(rows, gram_batch);
-    rounding = 0.25 * FLT_EPSILON * typical_entry * batch / std::sqrt(rows) + rows * FLT_MIN;
+double BlockFactor::gram32_rounding() const {
+  // Each batch's sums are off by a random walk of rounding errors, and batches are independent.
+  double squares = 0;
+  for (Index column = 0; column < dimension_; ++column) {
+    squares += square_.col(column).tail(dimension_ - column).squaredNorm();
   }
+  const double typical_entry = std::sqrt(2 * squares) / static_cast<double>(dimension_);
+  const auto rows = static_cast<double>(rows_);
+  const double batch = std::min<double>(rows, gram_batch);
+  const double underflow = rows * FLT_MIN;
+  return 0.25 * FLT_EPSILON * typical_entry * batch / std::sqrt(rows) + underflow;
+}
+
+BlockSpectrum BlockFactor::gram_spectrum(const CobecOptions& options, const DirectionCount& count) {
+  const auto rows = static_cast<double>(rows_);
+  const double rounding = arithmetic_ == Arithmetic::gram32 ? gram32_rounding() : 0;
   const double energy =
       square_.trace() + 2 * shifted_sum_.dot(shift_) + rows * shift_.squaredNorm();
-  BlockSpectrum spectrum = empty_spectrum(center, energy);
+  BlockSpectrum spectrum = empty_spectrum(options, energy);
   if (!std::isfinite(energy + rounding)) {  // float32 overflowed.
     spectrum.floor = 0;
     spectrum.rounding = 1;
     return spectrum;
   }
-  add_shifted(shifted_sum_, rows_, center ? Vector(-shifted_sum_ / rows) : shift_);
-  const SymmetricEigen eigen(std::move(square_));
+  add_shifted(shifted_sum_, rows_, options.center ? Vector(-shifted_sum_ / rows) : shift_);
+  const SymmetricEigen eigen(std::move(square_), spectrum.energies.size());
   spectrum.energies = eigen.values().head(spectrum.energies.size());
   spectrum.rounding = rounding + DBL_EPSILON * eigen.values()[0] / std::sqrt(dimension_);
   spectrum.directions = eigen.vectors(count(spectrum));
   return spectrum;
 }
 
-BlockSpectrum BlockFactor::spectrum(bool center, const DirectionCount& count) && {
-  if (form_ == Form::gram) return gram_spectrum(center, count);
+BlockSpectrum BlockFactor::spectrum(const CobecOptions& options, Index min_directions) && {
+  const DirectionCount count = [&](const BlockSpectrum& spectrum) {
+    return std::min(std::max(spectrum.rank(options) + 1, min_directions), spectrum.energies.size());
+  };
+  if (form_ == Form::gram) return gram_spectrum(options, count);
   if (form_ == Form::triangle) {
-    BlockSpectrum spectrum = empty_spectrum(center, square_.rightCols(dimension_).squaredNorm());
-    const Index height = center ? dimension_ : dimension_ + 1;
+    BlockSpectrum spectrum = empty_spectrum(options, square_.rightCols(dimension_).squaredNorm());
+    const Index height = options.center ? dimension_ : dimension_ + 1;
     decompose_by_svd(square_.bottomRightCorner(height, dimension_).transpose(), count, spectrum);
     return spectrum;
   }
   Matrix columns = Eigen::MatrixXf::Map(kept_.data(), dimension_, rows_).cast<double>();
-  BlockSpectrum spectrum = empty_spectrum(center, columns.squaredNorm());
-  if (center) columns.colwise() -= Vector(columns.rowwise().mean());
+  BlockSpectrum spectrum = empty_spectrum(options, columns.squaredNorm());
+  if (options.center) columns.colwise() -= Vector(columns.rowwise().mean());
   if (arithmetic_ == Arithmetic::householder) {
     decompose_by_svd(std::move(columns), count, spectrum);
   } else {

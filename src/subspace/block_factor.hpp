@@ -4,9 +4,6 @@
 
 namespace decant {
 
-/// Says, from a block's energies, how many of its directions to compute.
-using DirectionCount = std::function<Index(const BlockSpectrum&)>;
-
 /// All that COBEC needs of some rows of one block, centred or not, in at most d x d numbers.
 /// Factors of the same block add up, whichever thread or rank made them.
 class BlockFactor {
@@ -28,8 +25,8 @@ class BlockFactor {
   /// Merges what rank `from` sends.
   void receive(const Communicator& comm, int from);
 
-  /// Uses the factor up.
-  BlockSpectrum spectrum(bool center, const DirectionCount& count) &&;
+  /// Uses the factor up. Has the directions that `options` keep and one more, or `min_directions`.
+  BlockSpectrum spectrum(const CobecOptions& options, Index min_directions = 0) &&;
 
  private:
   enum class Form { rows, gram, triangle };
@@ -39,8 +36,11 @@ class BlockFactor {
   /// Corrects the Gram matrix as if `offset` had been added to `rows` rows that add up to `sum`.
   void add_shifted(const Vector& sum, Index rows, const Vector& offset);
   /// `energy` is the sum of the squares of all features.
-  BlockSpectrum empty_spectrum(bool center, double energy) const;
-  BlockSpectrum gram_spectrum(bool center, const DirectionCount& count);
+  BlockSpectrum empty_spectrum(const CobecOptions& options, double energy) const;
+  /// The typical error of an entry of the Gram matrix due to float32.
+  double gram32_rounding() const;
+  BlockSpectrum gram_spectrum(const CobecOptions& options,
+                              const std::function<Index(const BlockSpectrum&)>& count);
 
   Index dimension_;
   Arithmetic arithmetic_;

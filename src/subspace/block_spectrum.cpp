@@ -53,6 +53,8 @@ bool BlockSpectrum::is_resolved(const CobecOptions& options) const {
 
 Matrix BlockSpectrum::doubt(Index rank) const {
   Eigen::ArrayXd all = Eigen::ArrayXd::Zero(dimension);
+  // Those that were not computed are taken to be as close to the cut as they can be.
+  all.head(std::min(samples, dimension)) = energies[energies.size() - 1];
   all.head(energies.size()) = energies;
   Matrix scaled = directions.leftCols(std::min(rank + 1, directions.cols()));
   for (Index i = 0; i < scaled.cols(); ++i) {

@@ -9,7 +9,7 @@ struct BlockSpectrum {
   /// The rows, less one if they were centred.
   Index samples = 0;
   Index dimension = 0;
-  /// Largest first, as many as the smaller of `samples` and `dimension`.
+  /// Largest first. All of them, or with a given block rank, some more than that.
   Vector energies{};
   Matrix directions{};
   /// Energies up to this are the rounding of float32 features, and their directions mean nothing.

@@ -33,11 +33,38 @@ struct Group {
   Stack doubt;
 };
 
-/// First-order perturbation theory: the blocks' doubtful turns matter as far as they touch the
-/// basis.
-double rounding_error(const Communicator& comm, const Group& group, const CommonBasis& common) {
-  const double turn = comm.sum((group.doubt.columns().transpose() * common.basis).squaredNorm());
-  return std::sqrt(turn) / std::max(common.eigengap, 1e-6);
+struct Solved {
+  CommonBasis common;
+  /// To first order: the blocks' doubtful turns matter as far as they touch the basis.
+  double rounding_error = 0;
+};
+
+std::vector<Solved> solve_groups(Context& context, const std::vector<Group>& groups,
+                                 const std::vector<std::string>& domains,
+                                 const CobecOptions& options) {
+  std::vector<Solved> solved(groups.size());
+  const auto solve_group = [&](Context& ranks, Index group) {
+    auto& [common, rounding_error] = solved[group];
+    try {
+      common = solve(ranks, groups[group].blocks, options);
+    } catch (const Error& failure) {
+      if (group == 0) throw;
+      throw Error("in domain '{}', {}", domains[group - 1], failure.what());
+    }
+    const double turn = (groups[group].doubt.columns().transpose() * common.basis).squaredNorm();
+    rounding_error = std::sqrt(ranks.comm.sum(turn)) / std::max(common.eigengap, 1e-6);
+  };
+  if (context.comm.size() > 1 || groups.size() == 1) {
+    for (Index group = 0; group < std::ssize(groups); ++group) solve_group(context, group);
+  } else {
+    // A round is too small to keep several threads busy, but a lone rank can give each a basis.
+    const auto phase = context.timer.start("solve");
+    parallel_for(std::ssize(groups), [&](Index group, int) {
+      Context alone;
+      solve_group(alone, group);
+    });
+  }
+  return solved;
 }
 
 /// Nothing, if the arithmetic proves too coarse and is not the last resort.
@@ -46,15 +73,11 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
                                      Arithmetic arithmetic, bool last_resort) {
   std::vector<Group> groups(rows.domain_names.size() + 1,
                             {CutBlocks(rows.dimension), Stack(rows.dimension)});
-  const DirectionCount one_past_the_cut = [&](const BlockSpectrum& spectrum) {
-    return std::min(spectrum.rank(options) + 1, spectrum.energies.size());
-  };
   Index unresolved = 0;
   factor_blocks(context, rows, cells, arithmetic, [&](std::vector<CellFactor>& factors) {
     std::vector<BlockSpectrum> spectra(factors.size());
     parallel_for(std::ssize(factors), [&](Index i, int) {
-      spectra[i] =
-          BlockFactor(std::move(factors[i].factor)).spectrum(options.center, one_past_the_cut);
+      spectra[i] = BlockFactor(std::move(factors[i].factor)).spectrum(options);
     });
     parallel_for(std::ssize(groups), [&](Index group, int) {
       for (Index i = 0; i < std::ssize(factors); ++i) {
@@ -69,19 +92,13 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
   });
   if (!last_resort && context.comm.sum(unresolved) > 0) return std::nullopt;
 
-  CobecResult result{.all_domains = solve(context, groups[0].blocks, options),
-                     .arithmetic = arithmetic};
-  double error = rounding_error(context.comm, groups[0], result.all_domains);
-  for (std::size_t domain = 0; domain < rows.domain_names.size(); ++domain) {
-    const Group& group = groups[domain + 1];
-    try {
-      result.domain_wise.push_back(solve(context, group.blocks, options));
-    } catch (const Error& failure) {
-      throw Error("in domain '{}', {}", rows.domain_names[domain], failure.what());
-    }
-    error = std::max(error, rounding_error(context.comm, group, result.domain_wise.back()));
-  }
-  if (error > rounding_tolerance) return std::nullopt;
+  const std::vector<Solved> solved = solve_groups(context, groups, rows.domain_names, options);
+  if (std::ranges::any_of(
+          solved, [](const Solved& one) { return one.rounding_error > rounding_tolerance; }))
+    return std::nullopt;
+  CobecResult result{.all_domains = solved[0].common, .arithmetic = arithmetic};
+  for (const Solved& domain : std::span(solved).subspan(1))
+    result.domain_wise.push_back(domain.common);
   return result;
 }
 

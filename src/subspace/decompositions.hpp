@@ -1,16 +1,18 @@
 #pragma once
 
+#include <limits>
+
 #include "decant/subspace/matrix.hpp"
 
 // The dense decompositions of this layer, over LAPACK. Values come largest first.
 
 namespace decant {
 
-/// All eigenvalues of a symmetric matrix, and on request its leading eigenvectors.
+/// The eigenvalues of a symmetric matrix, and on request its leading eigenvectors.
 class SymmetricEigen {
  public:
-  /// Reads the lower triangle.
-  explicit SymmetricEigen(Matrix matrix);
+  /// Reads the lower triangle, and finds no more than the `most` largest eigenvalues.
+  explicit SymmetricEigen(Matrix matrix, Index most = std::numeric_limits<Index>::max());
 
   const Vector& values() const { return values_; }
   Matrix vectors(Index count) const;
@@ -20,8 +22,10 @@ class SymmetricEigen {
 
   Matrix reflectors_;
   Vector scales_;
+  /// The tridiagonal form, divided by a bound on its norm.
   Vector diagonal_;
   Vector subdiagonal_;
+  double norm_;
   Vector values_;
 };
 
@@ -44,7 +48,8 @@ Matrix fewer_columns(const Eigen::Ref<const Matrix>& columns);
 /// orthonormal even where a block adds nothing new.
 class GrowingBasis {
  public:
-  explicit GrowingBasis(Index dimension) : reflectors_(dimension, 0) {}
+  /// Every block but the last has `width` columns.
+  GrowingBasis(Index dimension, Index width) : reflectors_(dimension, 0), couplings_(width, 0) {}
 
   Index size() const { return reflectors_.cols(); }
   /// Gains a direction for each column, until it is complete. Returns the columns' coordinates.
@@ -53,8 +58,11 @@ class GrowingBasis {
   Matrix combine(const Matrix& coordinates) const;
 
  private:
+  void reflect(char transpose, Matrix& columns) const;
+
   Matrix reflectors_;
-  Vector scales_;
+  /// LAPACK's T of each block.
+  Matrix couplings_;
 };
 
 }  // namespace decant

@@ -13,19 +13,19 @@ FactoredBlocks::FactoredBlocks(const Eigen::Ref<const RowMatrix>& rows,
   check_options({}, dimension_);
   Context alone;
   const BlockRows described = rows_in_memory(rows, blocks);
-  const DirectionCount count = [&](const BlockSpectrum& spectrum) {
-    return spectrum.rank({.block_rank = max_block_rank});
-  };
   Spectra spectra;
-  factor_blocks(alone, described, find_cells(alone.comm, described), Arithmetic::gram64,
-                [&](std::vector<CellFactor>& factors) {
-                  for (auto& centring : spectra) centring.resize(size_ + factors.size());
-                  parallel_for(2 * std::ssize(factors), [&](Index i, int) {
-                    spectra[i % 2][size_ + i / 2] =
-                        BlockFactor(factors[i / 2].factor).spectrum(i % 2 == 1, count);
-                  });
-                  size_ += std::ssize(factors);
-                });
+  const auto decompose = [&](std::vector<CellFactor>& factors) {
+    for (auto& centring : spectra) centring.resize(size_ + factors.size());
+    parallel_for(2 * std::ssize(factors), [&](Index i, int) {
+      BlockSpectrum& spectrum = spectra[i % 2][size_ + i / 2];
+      spectrum =
+          BlockFactor(factors[i / 2].factor).spectrum({.center = i % 2 == 1}, max_block_rank);
+      spectrum.directions.conservativeResize(Eigen::NoChange,
+                                             std::min(max_block_rank, spectrum.directions.cols()));
+    });
+    size_ += std::ssize(factors);
+  };
+  factor_blocks(alone, described, find_cells(alone.comm, described), Arithmetic::gram64, decompose);
   spectra_ = std::make_shared<const Spectra>(std::move(spectra));
 }
 

@@ -8,7 +8,7 @@
 #define HWY_DISABLED_TARGETS \
   (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_SSSE3 | HWY_SSE4)
 
-// The two loops that `fit` spends its time in. Matrices are column-major, and of a symmetric one
+// The loops that `fit` spends its time in. Matrices are column-major, and of a symmetric one
 // only the lower triangle counts.
 
 namespace decant {
@@ -25,5 +25,9 @@ void add_gram32(std::span<const float* const> rows, std::span<const float> shift
 /// makes two, on a packed copy that stays in cache.
 void tridiagonalize(Index size, double* matrix, double* diagonal, double* subdiagonal,
                     double* scales);
+
+/// dstebz for the largest eigenvalues of a tridiagonal matrix whose norm is at most 1.
+void largest_eigenvalues(std::span<const double> diagonal, std::span<const double> subdiagonal,
+                         std::span<double> values);
 
 }  // namespace decant

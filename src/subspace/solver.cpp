@@ -49,7 +49,8 @@ Index shared_beyond_chance(const Vector& eigenvalues, std::span<const Index> ran
 /// latest when the basis is complete, the Ritz vectors are exact.
 class Krylov {
  public:
-  Krylov(Index dimension, Index width) : basis_(dimension), dimension_(dimension), width_(width) {
+  Krylov(Index dimension, Index width)
+      : basis_(dimension, width), dimension_(dimension), width_(width) {
     basis_.extend(random_columns(dimension, width));
   }
 
@@ -76,11 +77,12 @@ class Krylov {
     const Index size = projected_.cols();
     const bool complete = size == dimension_;
     // Ever more rarely, so that all these eigenproblems together cost a few times the last.
-    if (!complete && size < std::max(3 * width_, judged_ * 4 / 3)) return Verdict::go_on;
+    if (!complete && size < std::max(3 * width_, judged_ * 7 / 6)) return Verdict::go_on;
     judged_ = size;
-    const SymmetricEigen ritz(projected_.topRows(size));
+    const SymmetricEigen ritz(projected_.topRows(size), complete && !wanted ? size : width_ + 1);
     const Vector& values = ritz.values();
-    const Index k = wanted ? *wanted : shared_beyond_chance(values.head(size - 1), rank_counts);
+    const Index k =
+        wanted ? *wanted : shared_beyond_chance(values.head(values.size() - 1), rank_counts);
     // A Krylov space holds no more copies of a repeated eigenvalue than its blocks have columns.
     if (!complete && k >= width_) return Verdict::too_narrow;
 

@@ -36,9 +36,10 @@ class Strips {
     values_ = hwy::AllocateAligned<double>(starts_.back());
     std::fill_n(values_.get(), starts_.back(), 0.0);
     for (Index column = 0; column < size; ++column) {
-      for (Index row = top(column); row < size; ++row) {
-        at(row, column) = matrix[std::min(row, column) * size + std::max(row, column)];
-      }
+      for (Index row = top(column); row < column; ++row)
+        at(row, column) = matrix[row * size + column];
+      each_entry(column, size,
+                 [&](Index row, double& entry) { entry = matrix[column * size + row]; });
     }
   }
 
@@ -47,6 +48,18 @@ class Strips {
   double& at(Index row, Index column) {
     return values_[starts_[column / strip_width] + (top(row) - top(column)) * strip_width +
                    (column & (strip_width - 1)) * tile_height + (row & (tile_height - 1))];
+  }
+
+  /// Visits a column from the diagonal down to row `end`, a tile at a time.
+  HWY_INLINE void each_entry(Index column, Index end, auto visit) {
+    Index row = column;
+    for (; row < end && row % tile_height != 0; ++row) visit(row, at(row, column));
+    for (; row + tile_height <= end; row += tile_height) {
+      double* entries = &at(row, column);
+#pragma omp simd
+      for (Index i = 0; i < tile_height; ++i) visit(row + i, entries[i]);
+    }
+    for (; row < end; ++row) visit(row, at(row, column));
   }
 
  private:
@@ -105,9 +118,9 @@ void tridiagonalize(Index size, double* matrix, double* diagonal, double* subdia
 
   for (Index step = 0; step < size; ++step) {
     double* column = matrix + step * size;
-    for (Index row = step; row < size; ++row) {
-      column[row] = strips.at(row, step) - v[row] * w[step] - w[row] * v[step];
-    }
+    strips.each_entry(step, size, [=, v_here = v[step], w_here = w[step]](Index row, double entry) {
+      column[row] = entry - v[row] * w_here - w[row] * v_here;
+    });
     diagonal[step] = column[step];
     const Index first = step + 1;
     if (first == size) break;

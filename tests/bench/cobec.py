@@ -203,7 +203,10 @@ def main():
 
     options.folder.mkdir(parents=True, exist_ok=True)
     start_up, _ = best(options.repeats, lambda: run(options.bin / "decant", "--version"))
-    print(f"{CORES} cores; decant starts in {start_up:.3f}")
+    square = np.ones((4096, 4096), np.float32)
+    other = square.copy()
+    rate = 2 * 4096**3 / best(options.repeats, lambda: square @ other)[0] / 1e9
+    print(f"{CORES} cores; sgemm at {rate:.0f} GFLOP/s; decant starts in {start_up:.3f}")
     compare = compare_fit if options.stage == "fit" else compare_project
     for rows in options.rows:
         store = options.folder / f"{rows}x{options.dim}-{options.blocks}.h5"

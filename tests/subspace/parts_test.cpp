@@ -72,6 +72,26 @@ TEST(Kernels, RepeatedEigenvaluesGetOrthogonalVectors) {
   }
 }
 
+TEST(Kernels, MatricesThatFallApartOrAreGradedGetExactEigenpairs) {
+  const Vector steps = Vector::LinSpaced(24, 0, 23);
+  const Matrix turn = svd(gaussian(24, 24, 1)).left;
+  Matrix chain = Matrix::Zero(23, 23);
+  chain.diagonal(1).setOnes();
+  chain.diagonal(-1).setOnes();
+  Matrix wilkinson = chain;
+  wilkinson.diagonal() = (steps.head(23).array() - 11).abs();
+  const Matrix graded = turn * (-steps).array().exp().matrix().asDiagonal() * turn.transpose();
+  for (const Matrix& matrix : {Matrix(steps.asDiagonal()), chain, wilkinson, graded}) {
+    const SymmetricEigen eigen(matrix);
+    for (Index count = 1; count <= matrix.rows(); ++count) {
+      const Matrix vectors = eigen.vectors(count);
+      EXPECT_LT((matrix * vectors - vectors * eigen.values().head(count).asDiagonal()).norm(),
+                1e-13 * matrix.norm());
+      EXPECT_TRUE((vectors.transpose() * vectors).isIdentity(1e-10));
+    }
+  }
+}
+
 TEST(Chance, MatchesTheClosedFormForEqualRanks) {
   std::vector<Index> rank_counts(201);
   rank_counts[20] = 10;
@@ -101,8 +121,7 @@ TEST(FactorBlocksOnRanks, FewFactorsAtATimeGiveTheSameEnergy) {
       EXPECT_LE(std::ranges::count_if(factors, [](const auto& one) { return one.cell.rows >= 10; }),
                 held);
       for (auto& [cell, factor] : factors) {
-        energies(cell.block, cell.group) +=
-            std::move(factor).spectrum(false, [](const auto&) { return 0; }).energies.sum();
+        energies(cell.block, cell.group) += std::move(factor).spectrum({}).energies.sum();
       }
     };
     factor_blocks(context, rows, find_cells(world(), rows), Arithmetic::gram64, use,

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+
+namespace decant {
+
+/// Asks that fresh memory of some megabytes be backed by huge pages, which makes touching it for
+/// the first time several times cheaper.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+}  // namespace decant
