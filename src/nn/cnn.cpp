@@ -25,6 +25,9 @@ const CnnShape& checked(const CnnShape& shape) {
   require(shape.frames, shrinkage, "frames");
   require(shape.width, 1, "channel of width");
   require(shape.classes, 1, "class");
+  if (shape.width > CnnShape::max_width) {
+    throw Error("the CNN's width is at most {}, not {}", CnnShape::max_width, shape.width);
+  }
   return shape;
 }
 
@@ -87,9 +90,9 @@ class Cnn::Network {
     }
     set_weights();
     // So few clips at a time that a layer finds its input in the cache.
-    constexpr Index cached_values = 1 << 20;
-    const Index at_once =
-        std::max<Index>(1, cached_values / blocks_[0].first.output.shape().clip_size());
+    constexpr Index values_per_thread = 1 << 21;
+    const Index clip_values = blocks_[0].first.output.shape().clip_size;
+    const Index at_once = thread_count() * std::max<Index>(1, values_per_thread / clip_values);
     for (const Range part : chunks({0, clips}, at_once)) {
       const ConstMatrixView features =
           infer_features(inputs.subspan(part.begin * shape.clip_size()), part.size());

@@ -15,7 +15,7 @@ class StoredMap {
   FeatureMap of(Index clips) { return in(values_, clips); }
   /// A map of the same shape in another buffer.
   FeatureMap in(Floats& buffer, Index clips) const {
-    return {at_least(buffer, clips * shape_.clip_size()), clips, shape_.channels, shape_.bands,
+    return {at_least(buffer, clips * shape_.clip_size), clips, shape_.channels, shape_.bands,
             shape_.frames};
   }
 

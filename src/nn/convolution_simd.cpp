@@ -25,34 +25,25 @@ HWY_NOINLINE void transform_patches(const auto& source, Range group, PointMatric
   for (Index channel = 0; channel < points.first.columns; channel += lanes) {
     const Reader read(source, channel);
     std::array<Vectors<side>, 8> columns;  // A ring.
-    for (Tile tile = read.map.tile(group.begin); tile.index < group.end;) {
-      std::array<typename Reader::Row, side> rows;
-      unrolled<side>([&](int i)
-                         DECANT_INLINE { rows[i] = read.row(tile.clip, tile.band - 1 + i); });
-      const Range inside{1 - tile.band, read.map.bands + 1 - tile.band};
-      Index frame = tile.frame - 1;
-      do {
-        for (; frame <= tile.frame + tile_side; ++frame) {
-          Vectors<side> column;
-          const bool exists = frame >= 0 && frame < read.map.frames;
-          unrolled<side>([&](int i) DECANT_INLINE {
-            column[i] = HWY_LIKELY(exists && inside.contains(i)) ? read(rows[i], frame) : zero();
-          });
-          column = patch_to_points(column);
-          unrolled<side>([&](int i) DECANT_INLINE { columns[frame & 7][i] = column[i]; });
-        }
-        float* to = points.first.at(tile.index - group.begin, channel);
-        for (int i = 0; i < side; ++i) {
-          Vectors<side> row;
-          unrolled<side>([&](int j)
-                             DECANT_INLINE { row[j] = columns[(tile.frame - 1 + j) & 7][i]; });
-          row = patch_to_points(row);
-          unrolled<side>([&](int j) DECANT_INLINE { store(row[j], to + j * points.stride); });
-          to += side * points.stride;
-        }
-        tile = read.map.next(tile);
-      } while (tile.index < group.end && tile.frame > 0);
-    }
+    for_each_strip_tile<1>(read, group, [&](const Tile& tile, const auto& strip) DECANT_INLINE {
+      const auto fill = [&](Index frame) DECANT_INLINE {
+        Vectors<side> column = patch_to_points(strip[frame]);
+        unrolled<side>([&](int i) DECANT_INLINE { columns[frame & 7][i] = column[i]; });
+      };
+      if (tile.index == group.begin || tile.frame == 0) {
+        for (Index frame = tile.frame - 1; frame <= tile.frame; ++frame) fill(frame);
+      }
+      // Written out, each load has a constant stride, which the processor's prefetcher can follow.
+      unrolled<tile_side>([&](int i) DECANT_INLINE { fill(tile.frame + 1 + i); });
+      float* to = points.first.at(tile.index - group.begin, channel);
+      for (int i = 0; i < side; ++i) {
+        Vectors<side> row;
+        unrolled<side>([&](int j) DECANT_INLINE { row[j] = columns[(tile.frame - 1 + j) & 7][i]; });
+        row = patch_to_points(row);
+        unrolled<side>([&](int j) DECANT_INLINE { store(row[j], to + j * points.stride); });
+        to += side * points.stride;
+      }
+    });
   }
 }
 
@@ -60,15 +51,14 @@ HWY_NOINLINE void transform_patches(const auto& source, Range group, PointMatric
 HWY_NOINLINE void transform_tiles(const Activation& source, Range group, PointMatrices points) {
   for (Index channel = 0; channel < points.first.columns; channel += lanes) {
     const ActivationReader read(source, channel);
-    for (Tile tile = read.map.tile(group.begin); tile.index < group.end;
-         tile = read.map.next(tile)) {
-      const Vectors<tile_pixels> pixels = read_tile(read, tile);
+    for_each_strip_tile<0>(read, group, [&](const Tile& tile, const auto& strip) DECANT_INLINE {
+      Vectors<tile_pixels> pixels = read_tile(strip, tile);
       float* to = points.first.at(tile.index - group.begin, channel);
       on_both_axes<tile_to_points, tile_side, side>(
           [&](int i, int j) DECANT_INLINE { return pixels[i * tile_side + j]; },
           [&](int i, int j, Vector value)
               DECANT_INLINE { store(value, to + (i * side + j) * points.stride); });
-    }
+    });
   }
 }
 
@@ -87,20 +77,31 @@ HWY_INLINE void write_tiles(PointMatrices points, FeatureMap map, Range group, I
 
 /// Asks for one point's share of the `tiles` of `map`, so that memory works during the products.
 HWY_INLINE void prefetch_share(const FeatureMap& map, Range tiles, Index point) {
-  const Index size = round_up(tiles.size() * map.tile_size() / PointMatrices::points, pack);
+  const Index size = round_up(tiles.size() * map.tile_size / PointMatrices::points, pack);
   prefetch(map.at(tiles.begin, 0) + point * size, size);
 }
 
 /// The tiles that the patches of the next group are the first to touch.
 HWY_INLINE Range next_patches(const FeatureMap& map, Range group) {
-  return {group.end + map.tile_columns(), group.end + map.tile_columns() + group.size()};
+  return {group.end + map.tile_columns, group.end + map.tile_columns + group.size()};
+}
+
+/// Roughly where `tiles` of `map` end up in `pooled`.
+HWY_INLINE Range after_pooling(const FeatureMap& map, Range tiles, const FeatureMap& pooled) {
+  const Tile first = map.tile(tiles.begin);
+  const Index row = first.clip * pooled.tile_rows + first.band / (2 * tile_side);
+  const Index begin = row * pooled.tile_columns + first.frame / (2 * tile_side);
+  return {begin, begin + tiles.size() / 2};
 }
 
 /// The transformed output of a group. `output` is the map it is bound for, if any.
 HWY_NOINLINE PointMatrices convolve(const Activation& input, const PointMatrices& kernels,
                                     const FeatureMap& output, Range group, Scratch& scratch) {
-  const PointMatrices patches(scratch.inputs, group.size(), kernels.first.rows);
-  const PointMatrices products(scratch.outputs, group.size(), kernels.first.columns);
+  // Each point's product replaces the patches of the point before, which are still in the cache.
+  const PointMatrices room(scratch.patches, group.size(),
+                           std::max(kernels.first.rows, kernels.first.columns));
+  const PointMatrices patches = room.part(1, kernels.first.rows);
+  const PointMatrices products = room.part(0, kernels.first.columns);
   transform_patches<ActivationReader>(input, group, patches);
   for (Index point = 0; point < PointMatrices::points; ++point) {
     prefetch_share(input.map, next_patches(input.map, group), point);
@@ -113,7 +114,7 @@ HWY_NOINLINE PointMatrices convolve(const Activation& input, const PointMatrices
 void forward_group(const Activation& input, const PointMatrices& kernels, const FeatureMap& output,
                    Range group, Scratch& scratch) {
   const PointMatrices products = convolve(input, kernels, output, group, scratch);
-  for (Index channel = 0; channel < output.padded_channels(); channel += lanes) {
+  for (Index channel = 0; channel < output.padded_channels; channel += lanes) {
     OutputWriter write{output, channel};
     write_tiles(products, output, group, channel, write);
     write.sums.add_to(scratch.sums.data(), output, channel);
@@ -124,7 +125,7 @@ void forward_and_pool_group(const Activation& input, const PointMatrices& kernel
                             const Activation& output, const FeatureMap& pooled, Range group,
                             Scratch& scratch) {
   const PointMatrices products = convolve(input, kernels, {}, group, scratch);
-  for (Index channel = 0; channel < pooled.padded_channels(); channel += lanes) {
+  for (Index channel = 0; channel < pooled.padded_channels; channel += lanes) {
     const PoolingWriter write{pooled, channel, {output, channel}};
     write_tiles(products, input.map, group, channel, write);
   }
@@ -134,21 +135,23 @@ void backward_group(const Activation& input, const PointMatrices& kernels,
                     const MapGradient& gradient, const FeatureMap& input_gradient, Range group,
                     Scratch& scratch) {
   const FeatureMap& output = gradient.activation.map;
-  const PointMatrices patches(scratch.inputs, group.size(), kernels.first.rows);
-  const PointMatrices tiles(scratch.outputs, group.size(), kernels.first.columns);
+  const PointMatrices patches(scratch.patches, group.size(), kernels.first.rows);
+  const PointMatrices tiles(scratch.tiles, group.size(), kernels.first.columns);
   const PointMatrices sums(scratch.weight_gradients, kernels.first.rows, kernels.first.columns);
   transform_patches<GradientReader>(gradient, group, patches);
   transform_tiles(input, group, tiles);
+  const Range ahead = next_patches(output, group);
+  const Range upstream_ahead =
+      gradient.is_pooled() ? after_pooling(output, ahead, gradient.upstream) : ahead;
   for (Index point = 0; point < PointMatrices::points; ++point) {
-    prefetch_share(output, next_patches(output, group), point);
-    if (!gradient.is_pooled())
-      prefetch_share(gradient.upstream, next_patches(output, group), point);
+    prefetch_share(output, ahead, point);
+    prefetch_share(gradient.upstream, upstream_ahead, point);
     add_transposed_product(patches[point], tiles[point], sums[point]);
     prefetch_share(input.map, {group.end, group.end + group.size()}, point);
     prefetch_share(input_gradient, group, point);
     multiply(patches[point], kernels[point], tiles[point]);
   }
-  for (Index channel = 0; channel < input_gradient.padded_channels(); channel += lanes) {
+  for (Index channel = 0; channel < input_gradient.padded_channels; channel += lanes) {
     GradientWriter write{input_gradient, channel, input.map, {input, channel}};
     write_tiles(tiles, input_gradient, group, channel, write);
     write.sums.add_to(scratch.sums.data(), input_gradient, channel);
@@ -216,10 +219,9 @@ HWY_EXPORT(backward_group);
 HWY_EXPORT(transform_kernels);
 HWY_EXPORT(collect_gradients);
 
-/// Few enough tiles to stay in the cache, unless the kernels are too large for it anyway: then
-/// many, to share the cost of fetching them.
+/// Few tiles stay in the cache. Large kernels do not anyway, and many tiles share their fetching.
 Index group_size(const PointMatrices& kernels) {
-  return kernels.first.rows * kernels.first.columns <= 32 * 64 ? 16 : 64;
+  return std::clamp<Index>(round_up(kernels.first.rows / 2, pack), 32, 128);
 }
 
 PointMatrices kernel_matrices(Floats& buffer, const WeightLayout& layout) {
@@ -244,7 +246,7 @@ void Convolution::set_weights(std::span<const float> weights, Workers& workers) 
 ChannelSums Convolution::forward(const Activation& input, const FeatureMap& output,
                                  Workers& workers) {
   const PointMatrices kernels = kernel_matrices(kernels_, {inputs_, outputs_});
-  workers.run(input.map.tiles(), group_size(kernels), [&](Range group, Scratch& scratch) {
+  workers.run(input.map.tiles, group_size(kernels), [&](Range group, Scratch& scratch) {
     HWY_DYNAMIC_DISPATCH(forward_group)(input, kernels, output, group, scratch);
   });
   return workers.take_sums(output);
@@ -253,7 +255,7 @@ ChannelSums Convolution::forward(const Activation& input, const FeatureMap& outp
 void Convolution::forward_and_pool(const Activation& input, const Activation& output,
                                    const FeatureMap& pooled, Workers& workers) {
   const PointMatrices kernels = kernel_matrices(kernels_, {inputs_, outputs_});
-  workers.run(input.map.tiles(), group_size(kernels), [&](Range group, Scratch& scratch) {
+  workers.run(input.map.tiles, group_size(kernels), [&](Range group, Scratch& scratch) {
     HWY_DYNAMIC_DISPATCH(forward_and_pool_group)(input, kernels, output, pooled, group, scratch);
   });
 }
@@ -264,7 +266,7 @@ ChannelSums Convolution::backward(const Activation& input, std::span<const float
   const WeightLayout layout{outputs_, inputs_, /*mirrored=*/true};
   const PointMatrices kernels = transform_weights(weights, layout, kernels_, workers);
   for (Scratch& scratch : workers.scratch()) kernel_matrices(scratch.weight_gradients, layout);
-  workers.run(input.map.tiles(), group_size(kernels), [&](Range group, Scratch& scratch) {
+  workers.run(input.map.tiles, group_size(kernels), [&](Range group, Scratch& scratch) {
     HWY_DYNAMIC_DISPATCH(backward_group)(input, kernels, gradient, input_gradient, group, scratch);
   });
 

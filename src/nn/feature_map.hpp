@@ -30,17 +30,17 @@ struct FeatureMap {
   Index bands = 0;
   Index frames = 0;
 
-  Index padded_channels() const { return round_up(channels, pack); }
-  Index tile_rows() const { return (bands + tile_side - 1) / tile_side; }
-  Index tile_columns() const { return (frames + tile_side - 1) / tile_side; }
-  Index tiles() const { return clips * tile_rows() * tile_columns(); }
-  Index tile_size() const { return tile_pixels * padded_channels(); }
-  Index clip_size() const { return tile_rows() * tile_columns() * tile_size(); }
+  // These follow from the above.
+  Index padded_channels = round_up(channels, pack);
+  Index tile_rows = round_up(bands, tile_side) / tile_side;
+  Index tile_columns = round_up(frames, tile_side) / tile_side;
+  Index tiles = clips * tile_rows * tile_columns;
+  Index tile_size = tile_pixels * padded_channels;
+  Index clip_size = tile_rows * tile_columns * tile_size;
 
   Tile tile(Index index) const {
-    const Index row = index / tile_columns();
-    return {index, row / tile_rows(), row % tile_rows() * tile_side,
-            index % tile_columns() * tile_side};
+    const Index row = index / tile_columns;
+    return {index, row / tile_rows, row % tile_rows * tile_side, index % tile_columns * tile_side};
   }
   Tile next(const Tile& tile) const {
     if (tile.frame + tile_side < frames) {
@@ -50,16 +50,18 @@ struct FeatureMap {
     return {tile.index + 1, tile.clip + 1, 0, 0};
   }
 
+  static_assert(tile_side == 4, "shifts and masks are cheaper than signed division");
+
   /// The first pixel of a tile. The others follow at steps of `pack`.
   float* at(Index tile_index, Index channel) const {
-    return data + tile_index * tile_size() + channel / pack * pack * tile_pixels + channel % pack;
+    return data + tile_index * tile_size + (channel & -pack) * tile_pixels + (channel & (pack - 1));
   }
   /// A pixel is at `row(...) + column(...)`.
   float* row(Index clip, Index channel, Index band) const {
-    return at((clip * tile_rows() + (band >> 2)) * tile_columns(), channel) +
+    return at((clip * tile_rows + (band >> 2)) * tile_columns, channel) +
            (band & 3) * tile_side * pack;
   }
-  Index column(Index frame) const { return (frame >> 2) * tile_size() + (frame & 3) * pack; }
+  Index column(Index frame) const { return (frame >> 2) * tile_size + (frame & 3) * pack; }
 };
 
 /// ReLU(scale * map + shift), with a scale and shift for each padded channel: the output of a batch

@@ -1,8 +1,11 @@
 #include "nn/floats.hpp"
 
+#include <cstring>
 #include <new>
 
 #include <sys/mman.h>
+
+#include "decant/parallel/threads.hpp"
 
 namespace decant::nn {
 
@@ -14,7 +17,13 @@ void* allocate_for_vectors(std::size_t bytes) {
   bytes = (bytes + alignment - 1) / alignment * alignment;
   void* data = std::aligned_alloc(alignment, bytes);
   if (data == nullptr) throw std::bad_alloc();
-  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);  // Only a hint, so failure does no harm.
+  if (is_large) {
+    madvise(data, bytes, MADV_HUGEPAGE);  // Only a hint, so failure does no harm.
+    // The first touch is slow, and decides which socket's memory a page lies in.
+    parallel_for(bytes / huge_page, [&](Index page, int) {
+      std::memset(static_cast<char*>(data) + page * huge_page, 0, huge_page);
+    });
+  }
   return data;
 }
 

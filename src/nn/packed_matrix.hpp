@@ -25,9 +25,18 @@ struct PointMatrices {
   /// Takes its memory from `buffer`. Strides are odd numbers of cache lines, or the many places
   /// that are used at once would compete for a few sets of the cache.
   PointMatrices(Floats& buffer, Index rows, Index columns)
-      : first{nullptr, rows, columns, (round_up(rows, 8) + 1) * pack},
+      : first{nullptr, rows, columns, (round_up(rows, pack) + 1) * pack},
         stride(columns / pack * first.pack_stride | pack) {
-    first.data = at_least(buffer, points * stride);
+    first.data = at_least(buffer, (points + 1) * stride);
+  }
+
+  /// The first `columns` of the matrices from `point` on, which is 0 or, as there is a spare
+  /// one, 1.
+  PointMatrices part(Index point, Index columns) const {
+    PointMatrices result = *this;
+    result.first.data += point * stride;
+    result.first.columns = columns;
+    return result;
   }
 
   PackedMatrix operator[](Index point) const {

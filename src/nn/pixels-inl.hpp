@@ -9,6 +9,7 @@
 #define DECANT_NN_PIXELS
 #endif
 
+#include <algorithm>
 #include <array>
 
 #include <hwy/highway.h>
@@ -98,7 +99,7 @@ class PartialSums {
     store(plain_, parts.data());
     store(weighted_, parts.data() + lanes);
     for (Index i = 0; i < lanes; ++i) sums[channel + i] += parts[i];
-    for (Index i = 0; i < lanes; ++i) sums[map.padded_channels() + channel + i] += parts[lanes + i];
+    for (Index i = 0; i < lanes; ++i) sums[map.padded_channels + channel + i] += parts[lanes + i];
   }
 
  private:
@@ -106,18 +107,30 @@ class PartialSums {
   Vector weighted_;
 };
 
-// A reader gives a pixel for a `row`, looked up once, and a frame.
+// A reader gives the pixel at a row and a column, each of which is looked up once for many pixels.
+// A row outside the map is looked up as the nearest one inside.
+
+HWY_INLINE Index nearest(Index position, Index count) {
+  return std::min(std::max<Index>(position, 0), count - 1);
+}
+
+/// Also asks for the same pixel two tiles on.
+HWY_INLINE Vector load_pixel(const float* pixel, const FeatureMap& map) {
+  __builtin_prefetch(pixel + 2 * map.tile_size);
+  return load(pixel);
+}
 
 class ActivationReader {
  public:
-  using Row = const float*;
-
   ActivationReader(const Activation& activation, Index channel)
       : map(activation.map), channel_(channel), rectify_(activation, channel) {}
 
-  HWY_INLINE Row row(Index clip, Index band) const { return map.row(clip, channel_, band); }
-  HWY_INLINE Vector operator()(Row row, Index frame) const {
-    return rectify_(load(row + map.column(frame)));
+  HWY_INLINE const float* row(Index clip, Index band) const {
+    return map.row(clip, channel_, nearest(band, map.bands));
+  }
+  HWY_INLINE Index column(Index frame) const { return map.column(frame); }
+  HWY_INLINE Vector operator()(const float* row, Index column) const {
+    return rectify_(load_pixel(row + column, map));
   }
 
   const FeatureMap map;
@@ -129,10 +142,12 @@ class ActivationReader {
 
 class GradientReader {
  public:
-  struct Row {
-    const float* values;
-    const float* upstream;
-    Index upstream_frames;  ///< Pooling leaves out an odd last frame or band.
+  /// A row or column, with its share of the one upstream: none, if pooling left it out.
+  template <class Position>
+  struct Line {
+    Position here;
+    Position upstream;
+    float share;
   };
 
   GradientReader(const MapGradient& gradient, Index channel)
@@ -140,21 +155,26 @@ class GradientReader {
         upstream_(gradient.upstream),
         channel_(channel),
         halvings_(gradient.is_pooled() ? 1 : 0),
+        share_(gradient.is_pooled() ? 0.5F : 1),
         rectify_(gradient.activation, channel),
-        gain_(load(gradient.activation.scale + channel) * splat(halvings_ == 1 ? 0.25F : 1)),
+        scale_(load(gradient.activation.scale + channel)),
         slope_(load(gradient.slope + channel)),
         intercept_(load(gradient.intercept + channel)) {}
 
-  HWY_INLINE Row row(Index clip, Index band) const {
-    return {map.row(clip, channel_, band), upstream_.row(clip, channel_, band >> halvings_),
-            band >> halvings_ < upstream_.bands ? upstream_.frames : 0};
+  HWY_INLINE Line<const float*> row(Index clip, Index band) const {
+    return {map.row(clip, channel_, nearest(band, map.bands)),
+            upstream_.row(clip, channel_, nearest(band >> halvings_, upstream_.bands)),
+            band >> halvings_ < upstream_.bands ? share_ : 0};
   }
-  HWY_INLINE Vector operator()(const Row& row, Index frame) const {
-    const Vector value = load(row.values + map.column(frame));
-    const Vector through_moments = hn::MulAdd(slope_, value, intercept_);
-    if (HWY_UNLIKELY(frame >> halvings_ >= row.upstream_frames)) return through_moments;
-    const Vector upstream = load(row.upstream + upstream_.column(frame >> halvings_));
-    return hn::MulAdd(gain_, rectify_.gate(value, upstream), through_moments);
+  HWY_INLINE Line<Index> column(Index frame) const {
+    return {map.column(frame), upstream_.column(std::min(frame >> halvings_, upstream_.frames - 1)),
+            frame >> halvings_ < upstream_.frames ? share_ : 0};
+  }
+  HWY_INLINE Vector operator()(const Line<const float*>& row, const Line<Index>& column) const {
+    const Vector value = load_pixel(row.here + column.here, map);
+    const Vector upstream = splat(row.share) * load_pixel(row.upstream + column.upstream, map);
+    return hn::MulAdd(scale_ * splat(column.share), rectify_.gate(value, upstream),
+                      hn::MulAdd(slope_, value, intercept_));
   }
 
   const FeatureMap map;
@@ -163,22 +183,66 @@ class GradientReader {
   FeatureMap upstream_;
   Index channel_;
   int halvings_;
+  float share_;
   Rectifier rectify_;
-  Vector gain_;
+  Vector scale_;
   Vector slope_;
   Vector intercept_;
 };
 
-/// The pixels of a tile, with zeros for those outside the map.
-HWY_INLINE Vectors<tile_pixels> read_tile(const auto& read, const Tile& tile) {
+/// Looks up `count` rows from `band` on, and reads whole columns of them, with zeros outside the
+/// map.
+template <class Reader, int count>
+class Strip {
+ public:
+  HWY_INLINE Strip(const Reader& read, Index clip, Index band)
+      : read_(read),
+        inside_{-band, read.map.bands - band},
+        is_inside_(inside_.contains(0) && inside_.contains(count - 1)) {
+    unrolled<count>([&](int i) DECANT_INLINE { rows_[i] = read.row(clip, band + i); });
+  }
+
+  HWY_INLINE Vectors<count> operator[](Index frame) const {
+    Vectors<count> pixels;
+    unrolled<count>([&](int i) DECANT_INLINE { pixels[i] = zero(); });
+    if (HWY_UNLIKELY(frame < 0 || frame >= read_.map.frames)) return pixels;
+    auto column = read_.column(frame);
+    if (HWY_LIKELY(is_inside_)) {
+      unrolled<count>([&](int i) DECANT_INLINE { pixels[i] = read_(rows_[i], column); });
+    } else {
+      unrolled<count>([&](int i) DECANT_INLINE {
+        if (inside_.contains(i)) pixels[i] = read_(rows_[i], column);
+      });
+    }
+    return pixels;
+  }
+
+ private:
+  const Reader& read_;
+  Range inside_;
+  bool is_inside_;
+  std::array<decltype(std::declval<Reader>().row(0, 0)), count> rows_;
+};
+
+/// Calls `work(tile, strip)` for each tile of `group`, with its rows and `margin` more on each
+/// side.
+template <int margin, class Reader>
+HWY_INLINE void for_each_strip_tile(const Reader& read, Range group, auto work) {
+  for (Tile tile = read.map.tile(group.begin); tile.index < group.end;) {
+    Strip<Reader, tile_side + 2 * margin> strip(read, tile.clip, tile.band - margin);
+    do {
+      work(tile, strip);
+      tile = read.map.next(tile);
+    } while (tile.index < group.end && tile.frame > 0);
+  }
+}
+
+HWY_INLINE Vectors<tile_pixels> read_tile(const auto& strip, const Tile& tile) {
   Vectors<tile_pixels> pixels;
-  unrolled<tile_side>([&](int band) DECANT_INLINE {
-    const auto row = read.row(tile.clip, tile.band + band);
-    const Index frames = tile.band + band < read.map.bands ? read.map.frames - tile.frame : 0;
-    unrolled<tile_side>([&](int frame) DECANT_INLINE {
-      pixels[band * tile_side + frame] =
-          HWY_LIKELY(frame < frames) ? read(row, tile.frame + frame) : zero();
-    });
+  unrolled<tile_side>([&](int frame) DECANT_INLINE {
+    Vectors<tile_side> column = strip[tile.frame + frame];
+    unrolled<tile_side>([&](int band)
+                            DECANT_INLINE { pixels[band * tile_side + frame] = column[band]; });
   });
   return pixels;
 }

@@ -13,7 +13,7 @@ namespace decant::nn::HWY_NAMESPACE {
 void pool_group(const Activation& input, FeatureMap pooled, Range group) {
   const FeatureMap map = input.map;
   for (Tile tile = map.tile(group.begin); tile.index < group.end; tile = map.next(tile)) {
-    for (Index channel = 0; channel < map.padded_channels(); channel += lanes) {
+    for (Index channel = 0; channel < map.padded_channels; channel += lanes) {
       const float* from = map.at(tile.index, channel);
       Vectors<tile_pixels> pixels;
       unrolled<tile_pixels>([&](int i) DECANT_INLINE { pixels[i] = load(from + i * pack); });
@@ -25,7 +25,7 @@ void pool_group(const Activation& input, FeatureMap pooled, Range group) {
 void sum_unpooled_group(const Activation& input, FeatureMap pooled_gradient, Range group,
                         Scratch& scratch) {
   const FeatureMap map = input.map;
-  for (Index channel = 0; channel < map.padded_channels(); channel += lanes) {
+  for (Index channel = 0; channel < map.padded_channels; channel += lanes) {
     const Rectifier rectify(input, channel);
     PartialSums sums;
     for (Tile tile = map.tile(group.begin); tile.index < group.end; tile = map.next(tile)) {
@@ -59,14 +59,14 @@ constexpr Index group_size = 16;
 }  // namespace
 
 void pool(const Activation& input, const FeatureMap& pooled, Workers& workers) {
-  workers.run(input.map.tiles(), group_size, [&](Range group, Scratch&) {
+  workers.run(input.map.tiles, group_size, [&](Range group, Scratch&) {
     HWY_DYNAMIC_DISPATCH(pool_group)(input, pooled, group);
   });
 }
 
 ChannelSums sum_unpooled(const Activation& input, const FeatureMap& pooled_gradient,
                          Workers& workers) {
-  workers.run(input.map.tiles(), group_size, [&](Range group, Scratch& scratch) {
+  workers.run(input.map.tiles, group_size, [&](Range group, Scratch& scratch) {
     HWY_DYNAMIC_DISPATCH(sum_unpooled_group)(input, pooled_gradient, group, scratch);
   });
   return workers.take_sums(input.map);

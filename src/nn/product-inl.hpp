@@ -18,7 +18,7 @@ namespace decant::nn::HWY_NAMESPACE {
 template <int packs>
 class Panel {
  public:
-  static constexpr int rows = lanes == pack ? 8 : 4;
+  static constexpr int rows = lanes == pack ? pack / packs : 4;
   static constexpr int width = packs * pack / lanes;
 
   HWY_INLINE Panel() {
@@ -69,6 +69,10 @@ HWY_INLINE void multiply(PackedMatrix left, PackedMatrix right, PackedMatrix res
   for_each_panel(result, [&](auto panel, Index row, Index column) DECANT_INLINE {
     const float* lefts = left.at(row, 0);
     const float* rights = right.at(0, column);
+    // The panels down these columns share the fetching of the columns that come next.
+    const Index next = panel.width * lanes / pack * right.pack_stride;
+    const Index share = round_up(next * panel.rows / result.rows, pack);
+    prefetch(rights + next + row / panel.rows * share, share);
     for (Index depth = 0; depth < left.columns; depth += pack, lefts += left.pack_stride) {
 #pragma GCC unroll 4
       for (Index i = 0; i < pack; ++i, rights += pack) {

@@ -48,12 +48,11 @@ void mean_over_time_backward(ConstMatrixView mean_gradients, const FeatureMap& g
 
 double align_pairs(const FeatureMap& map, Index pairs, float weight, const FeatureMap& gradient,
                    Workers& workers) {
-  const Index size = map.clip_size();
-  const Index stretch = map.tile_columns() * map.tile_size();
+  const Index size = map.clip_size;
+  const Index stretch = map.tile_columns * map.tile_size;
   const float factor = weight / (map.channels * map.bands * map.frames);
-  workers.run(pairs * map.tile_rows(), 1, [&](Range row, Scratch& scratch) {
-    const Index start =
-        row.begin / map.tile_rows() * 2 * size + row.begin % map.tile_rows() * stretch;
+  workers.run(pairs * map.tile_rows, 1, [&](Range row, Scratch& scratch) {
+    const Index start = row.begin / map.tile_rows * 2 * size + row.begin % map.tile_rows * stretch;
     const float* source = map.data + start;
     float* source_gradient = gradient.data + start;
     const float slope = 2 * factor;

@@ -78,7 +78,7 @@ HWY_INLINE Vectors<6> kernel_to_points(const Vectors<3>& x) {
 
 /// Gᵀ
 HWY_INLINE Vectors<3> points_to_kernel(const Vectors<6>& x) {
-  const Vectors<4> sums = points_to_tile(weigh_points(x));
+  Vectors<4> sums = points_to_tile(weigh_points(x));
   return {sums[0], sums[1], sums[2] + x[5]};
 }
 
@@ -90,11 +90,11 @@ HWY_INLINE void on_both_axes(auto get, auto put) {
   unrolled<from>([&](int row) DECANT_INLINE {
     Vectors<from> line;
     unrolled<from>([&](int column) DECANT_INLINE { line[column] = get(row, column); });
-    const Vectors<to> result = transform(line);
+    Vectors<to> result = transform(line);
     unrolled<to>([&](int column) DECANT_INLINE { halfway[column][row] = result[column]; });
   });
   unrolled<to>([&](int column) DECANT_INLINE {
-    const Vectors<to> result = transform(halfway[column]);
+    Vectors<to> result = transform(halfway[column]);
     unrolled<to>([&](int row) DECANT_INLINE { put(row, column, result[row]); });
   });
 }

@@ -21,8 +21,8 @@ using ChannelSums = std::span<double>;
 struct Scratch {
   std::vector<double> sums;
   Floats weight_gradients;
-  Floats inputs;
-  Floats outputs;
+  Floats patches;
+  Floats tiles;
 };
 
 /// Spreads a pass over the threads. Each worker has a fixed share of the items and its own sums,
@@ -47,7 +47,7 @@ class Workers {
   std::span<Scratch> scratch() { return scratch_; }
   /// The total of the workers' first `count` sums, which start again from zero.
   std::span<double> take_sums(Index count);
-  ChannelSums take_sums(const FeatureMap& map) { return take_sums(2 * map.padded_channels()); }
+  ChannelSums take_sums(const FeatureMap& map) { return take_sums(2 * map.padded_channels); }
 
   /// Called on the main thread during a pass.
   std::function<void()> between_groups;

@@ -190,6 +190,7 @@ TEST(Cnn, RefusesWhatItCannotCompute) {
   EXPECT_THAT([] { Cnn({7, 8, 1, 2}, 1); }, test::fails_with("8 bands, not 7"));
   EXPECT_THAT([] { Cnn({8, 3, 1, 2}, 1); }, test::fails_with("8 frames, not 3"));
   EXPECT_THAT([] { Cnn({8, 8, 0, 2}, 1); }, test::fails_with("width"));
+  EXPECT_THAT([] { Cnn({8, 8, 1 << 30, 2}, 1); }, test::fails_with("at most 1024"));
   Cnn cnn({8, 8, 1, 2}, 1);
   EXPECT_THAT([&] { sda_step(cnn, {}); }, test::fails_with("empty"));
   EXPECT_THAT([&] { sda_step(cnn, {1, 0, {}, {}}); }, test::fails_with("0 inputs"));

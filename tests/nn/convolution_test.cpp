@@ -37,7 +37,7 @@ struct RandomMap {
       : stored(channels, bands, frames), map(stored.of(clips)) {
     tabulate(map, [&](auto... place) { return pixel_of(map, place...) = random.normal(); });
     for (Floats* coefficients : {&scale, &shift, &slope, &intercept}) {
-      coefficients->resize(map.padded_channels());
+      coefficients->resize(map.padded_channels);
       std::generate_n(coefficients->begin(), channels, [&] { return random.normal(); });
     }
   }
@@ -70,11 +70,11 @@ struct RandomMap {
     });
   }
   std::vector<double> sums_of(const std::vector<float>& terms) const {
-    std::vector<double> sums(2 * map.padded_channels());
+    std::vector<double> sums(2 * map.padded_channels);
     auto term = terms.begin();
     tabulate(map, [&](Index clip, Index channel, auto... place) {
       sums[channel] += *term;
-      sums[map.padded_channels() + channel] += *term * pixel_of(map, clip, channel, place...);
+      sums[map.padded_channels + channel] += *term * pixel_of(map, clip, channel, place...);
       return *term++;
     });
     return sums;
@@ -144,7 +144,7 @@ TEST(Convolution, ForwardMatchesOneDnn) {
         });
     convolution.forward_and_pool(input.activation(), output.activation(), pooled.map, workers);
     EXPECT_LT(relative_error(plain_values(pooled.map), means), convolution_tolerance);
-    std::fill_n(pooled.map.data, sizes.clips * pooled.map.clip_size(), 0.0F);
+    std::fill_n(pooled.map.data, sizes.clips * pooled.map.clip_size, 0.0F);
     pool(output.activation(), pooled.map, workers);
     EXPECT_LT(relative_error(plain_values(pooled.map), means), convolution_tolerance);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <cstring>
 #include <unordered_map>
 #include <vector>
 
@@ -81,7 +81,9 @@ class OneDnnConvolution {
     for (const int argument : {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_DIFF_SRC,
                                DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_DIFF_DST}) {
       const Memory::desc layout = description.query_md(dnnl::query::exec_arg_md, argument);
-      if (!layout.is_zero()) arguments_[argument] = Memory(layout, engine_);
+      if (layout.is_zero()) continue;
+      arguments_[argument] = Memory(layout, engine_);
+      std::memset(arguments_[argument].get_data_handle(), 0, layout.get_size());
     }
   }
 

@@ -12,6 +12,8 @@ namespace decant::nn {
 struct CnnShape {
   /// The log-mel, its deltas and its delta-deltas.
   static constexpr Index channels = 3;
+  /// Such a network has 300 million weights.
+  static constexpr Index max_width = 1024;
 
   Index bands = 0;
   Index frames = 0;

@@ -1,0 +1,176 @@
+"""Times the CNN's SDA training step and its prediction beside PyTorch and ONNX Runtime.
+
+    python tests/bench/cnn.py build/bin/bench_cnn --widths 32 64
+
+Needs torch, onnx and onnxruntime. Each figure comes from a process of its own, on the same cores,
+with batches of 32 random clips and no augmentation.
+"""
+
+import argparse
+import io
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+BATCH, CLASSES = 32, 10
+PEERS = {
+    "train": ["channels_last", "contiguous", "compile", "ddp"],
+    "predict": ["channels_last", "contiguous", "onnxruntime"],
+}
+SLOW_TO_START = ["compile", "ddp"]
+# Otherwise the peers spend much of each step on page faults.
+MALLOC = {"hugetlb": 1, "mmap_max": 0, "trim_threshold": 2**40}
+KEEP_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{k}={v}" for k, v in MALLOC.items())}
+
+
+def training_step(peer, model, inputs):
+    import torch
+    from torch_cnn import sda_loss
+
+    if peer == "compile":
+        model = torch.compile(model)
+    if peer == "ddp":
+        # On a CPU its batch norm cannot be synchronised, which saves it some time.
+        model = torch.nn.parallel.DistributedDataParallel(model)
+    sgd = torch.optim.SGD(model.parameters(), 0.01, momentum=0.9, weight_decay=1e-4, fused=True)
+    pairs = len(inputs) // 2
+    targets = torch.eye(CLASSES)[torch.arange(pairs).repeat(2) % CLASSES]
+
+    def step():
+        sgd.zero_grad()
+        classification, alignment = sda_loss(*model(inputs), targets, pairs)
+        (classification / len(inputs) + alignment / pairs).backward()
+        sgd.step()
+
+    return step
+
+
+def prediction_step(peer, model, inputs, threads):
+    import torch
+    from torch_cnn import Probabilities
+
+    model = Probabilities(model).eval()
+    if peer == "onnxruntime":
+        import onnxruntime
+
+        exported = io.BytesIO()
+        names = {"input_names": ["clips"], "dynamic_axes": {"clips": [0]}}
+        torch.onnx.export(model, inputs[:1], exported, dynamo=False, **names)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        session = onnxruntime.InferenceSession(exported.getvalue(), options)
+
+        def predict(clips):
+            session.run(None, {"clips": clips.numpy()})
+    else:
+        for layer in range(1, 7):
+            names = [f"conv{layer}", f"norm{layer}"]
+            torch.ao.quantization.fuse_modules(model.cnn, names, inplace=True)
+        predict = torch.inference_mode()(model)
+
+    # Small batches stay in the cache, so the peer gets whichever size suits it.
+    def in_batches(size):
+        return lambda: [predict(clips) for clips in inputs.split(size)]
+
+    predict(inputs[:1])
+    return min(map(in_batches, [1, 4, BATCH]), key=lambda step: min(seconds(step), seconds(step)))
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run_peer(args):
+    """Prints the same line as bench_cnn."""
+    import torch
+    from torch_cnn import Cnn
+
+    work, peer, width = args.child
+    processes = 2 if peer == "ddp" else 1
+    torch.set_num_threads(max(1, args.threads // processes))
+    if peer == "ddp":
+        os.environ["GLOO_SOCKET_IFNAME"] = "lo"
+        rank = int(os.fork() == 0)
+        address = f"file://{args.meeting}"
+        torch.distributed.init_process_group("gloo", address, world_size=2, rank=rank)
+    plain = peer in ("contiguous", "onnxruntime")
+    layout = torch.contiguous_format if plain else torch.channels_last
+    model = Cnn(args.bands, int(width), CLASSES).to(memory_format=layout)
+    inputs = torch.randn(BATCH // processes, 3, args.bands, args.frames).to(memory_format=layout)
+    if work == "train":
+        step = training_step(peer, model, inputs)
+    else:
+        step = prediction_step(peer, model, inputs, args.threads)
+
+    first = seconds(step)
+    times = [seconds(step) for _ in range(3)]
+    while sum(times) < args.seconds and processes == 1:
+        times.append(seconds(step))
+    peak = processes * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    if processes == 1 or rank == 0:
+        print(f"first_s {first} step_s {statistics.median(times)} peak_mib {peak}")
+
+
+def figures(command, **environment):
+    environment = os.environ | environment
+    run = subprocess.run(
+        list(map(str, command)), env=environment, stdout=subprocess.PIPE, check=True
+    )
+    words = run.stdout.decode().split()
+    return dict(zip(words[::2], map(float, words[1::2]), strict=True))
+
+
+def compare(args, work, width):
+    threads = {"OMP_NUM_THREADS": str(args.threads)}
+    ours = figures([args.bench, work, width, args.bands, args.frames, args.seconds], **threads)
+
+    def show(name, result):
+        print(
+            f"{work:8}{width:6}  {name:14}{result['first_s']:8.2f}{BATCH / result['step_s']:9.1f}"
+            f"{result['peak_mib']:9.0f}{result['step_s'] / ours['step_s']:8.2f}",
+            flush=True,
+        )
+
+    show("decant", ours)
+    for peer in PEERS[work]:
+        if peer in args.peers if args.peers else peer not in SLOW_TO_START:
+            with tempfile.TemporaryDirectory() as folder:
+                child = ["--child", work, peer, width, "--meeting", f"{folder}/meeting"]
+                command = [sys.executable, "-W", "ignore", *sys.argv, *child]
+                show(
+                    peer, figures(command, **threads, **({} if args.plain_malloc else KEEP_MEMORY))
+                )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench", help="the path of bench_cnn")
+    parser.add_argument("--work", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--peers", nargs="+", help=f"by default all but {SLOW_TO_START}")
+    parser.add_argument("--widths", nargs="+", type=int, default=[32, 64])
+    parser.add_argument("--bands", type=int, default=64)
+    parser.add_argument("--frames", type=int, default=312)
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--seconds", type=float, default=2)
+    parser.add_argument(
+        "--plain-malloc", action="store_true", help="leave the peers' malloc untuned"
+    )
+    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--meeting", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.child:
+        return run_peer(args)
+    print("work     width  program        first s  clips/s peak MiB  slower")
+    for work in args.work:
+        for width in args.widths:
+            compare(args, work, width)
+
+
+if __name__ == "__main__":
+    main()
