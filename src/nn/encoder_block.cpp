@@ -11,7 +11,8 @@ PackedLinear pack_linear(const Affine& layer, Range outputs, Range inputs, Preci
   PackedLinear packed{pack_panels(memory, part.rows, part.columns, precision,
                                   [&](Index row, Index column) { return part.row(row)[column]; }),
                       {}};
-  memory += packed.weight.size();
+  memory += Panels::size(part.rows, packed.weight.words);
+  if (precision == Precision::float32 && prefers_balanced_factors()) balance(packed.weight);
   if (inputs.begin == 0) {
     packed.bias.assign(layer.bias.begin() + outputs.begin, layer.bias.begin() + outputs.end);
   }
@@ -23,8 +24,11 @@ EncoderBlock pack_block(const BlockWeights& weights, const TransformerShape& sha
   // The hidden units of a slice stay in the cache from one product to the next.
   constexpr Index mlp_units_at_once = 384;
   EncoderBlock block;
+  const std::vector<Range> slices = chunks({0, shape.mlp_width}, mlp_units_at_once);
+  const Index packed_rows = (4 + std::ssize(slices)) * shape.width + shape.mlp_width;
   block.memory.resize(
-      factor_words(shape.width * (4 * shape.width + 2 * shape.mlp_width), precision));
+      factor_words(shape.width * (4 * shape.width + 2 * shape.mlp_width), precision) +
+      packed_rows * spare_words);
   float* memory = block.memory.data();
   const Range all{0, shape.width};
   block.attention_norm = weights.attention_norm;
@@ -33,7 +37,7 @@ EncoderBlock pack_block(const BlockWeights& weights, const TransformerShape& sha
   block.value = pack_linear(weights.value, all, all, precision, memory);
   block.attention_output = pack_linear(weights.attention_output, all, all, precision, memory);
   block.mlp_norm = weights.mlp_norm;
-  for (const Range units : chunks({0, shape.mlp_width}, mlp_units_at_once)) {
+  for (const Range units : slices) {
     block.mlp.push_back({pack_linear(weights.mlp_input, units, all, precision, memory),
                          pack_linear(weights.mlp_output, all, units, precision, memory)});
   }

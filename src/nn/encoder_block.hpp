@@ -11,6 +11,11 @@ struct PackedLinear {
   Panels weight;
   std::vector<float> bias;  ///< May be empty.
 
+  /// Turns a factor into inputs for this layer and any other of its kind.
+  PackedMatrix ready(PackedMatrix factor) const {
+    if (weight.is_balanced) balance(factor);
+    return factor;
+  }
   void apply(PackedMatrix inputs, PackedMatrix outputs, bool accumulate = false) const {
     multiply_panels(weight, inputs, outputs, {bias.empty() ? nullptr : bias.data(), accumulate});
   }

@@ -70,9 +70,9 @@ HWY_INLINE void write_factor(Index rows, Precision precision, float* to, auto va
 }
 
 /// Folds an even number of rows, in two chains so that neither waits for itself.
-HWY_INLINE Vector fold_rows(Index rows, auto value, auto combine) {
-  Vector even = value(0);
-  Vector odd = value(1);
+HWY_INLINE auto fold_rows(Index rows, auto value, auto combine) {
+  auto even = value(0);
+  auto odd = value(1);
   for (Index row = 2; row < rows; row += 2) {
     even = combine(even, value(row));
     odd = combine(odd, value(row + 1));
@@ -86,7 +86,38 @@ struct Tokens {
   HWY_INLINE Vector operator()(Index row) const { return load(first + row * pack); }
 };
 
+/// `first` is laid out as [word][line].
+template <Index lines>
+void balance_lines(float* first, Index words) {
+  const hn::CappedTag<float, lines> tag;
+  for (float* line = first; line < first + lines; line += hn::Lanes(tag)) {
+    const auto get = [&](Index word) DECANT_INLINE { return hn::Load(tag, line + word * lines); };
+    const auto squares = fold_rows(
+        words, [&](Index word) DECANT_INLINE { return get(word) * get(word); },
+        [](auto a, auto b) DECANT_INLINE { return a + b; });
+    const auto size = hn::Sqrt(squares / hn::Set(tag, words) + hn::Set(tag, 1e-30F));
+    const auto scale = hn::Set(tag, 1) / size;
+    for (Index word = 0; word < words; ++word) {
+      hn::Store(get(word) * scale, tag, line + word * lines);
+    }
+    auto excess = hn::Zero(tag);
+    for (Index word = 0; word + 3 <= words; word += 3) {
+      excess = hn::MulAdd(get(word), get(word + 1), excess);
+    }
+    hn::Store(size, tag, line + words * lines);
+    hn::Store(excess, tag, line + (words + 1) * lines);
+  }
+}
+
 }  // namespace
+
+void balance_panel(float* first, Index words) {
+  balance_lines<Panels::height>(first, words);
+}
+
+void balance_pack(float* first, Index words) {
+  balance_lines<pack>(first, words);
+}
 
 void normalise_tokens(PackedMatrix values, const Affine& norm, float epsilon, Precision precision,
                       PackedMatrix factor) {
@@ -148,10 +179,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace decant::nn {
 
+HWY_EXPORT(balance_panel);
+HWY_EXPORT(balance_pack);
 HWY_EXPORT(normalise_tokens);
 HWY_EXPORT(apply_gelu);
 HWY_EXPORT(scale_tokens);
 HWY_EXPORT(exponentiate_scores);
+
+void balance(Panels& left) {
+  for (Index row = 0; row < left.rows; row += Panels::height) {
+    HWY_DYNAMIC_DISPATCH(balance_panel)(left.at(row), left.words);
+  }
+  left.is_balanced = true;
+}
+
+void balance(PackedMatrix right) {
+  for (Index column = 0; column < right.columns; column += pack) {
+    HWY_DYNAMIC_DISPATCH(balance_pack)(right.at(0, column), right.rows);
+  }
+}
 
 void normalise_tokens(PackedMatrix values, const Affine& norm, float epsilon, Precision precision,
                       PackedMatrix factor) {

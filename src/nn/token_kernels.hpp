@@ -21,16 +21,21 @@ constexpr Index factor_words(Index values, Precision precision) {
   return precision == Precision::float32 ? values : values / 2;
 }
 
+/// Each row of a left factor, and each column of a right one, ends in room for `balance`.
+constexpr Index spare_words = 2;
+
 /// A borrowed left factor, stored as [panel][word][row of the panel].
 struct Panels {
   static constexpr Index height = 8;
 
-  const float* data = nullptr;
+  float* data = nullptr;
   Index rows = 0;  ///< Whole panels.
   Index words = 0;
   Precision precision = Precision::float32;
+  bool is_balanced = false;
 
-  Index size() const { return rows * words; }
+  static constexpr Index size(Index rows, Index words) { return rows * (words + spare_words); }
+  float* at(Index row) const { return data + size(row - row % height, words) + row % height; }
 };
 
 /// Stores `value(row, column)` at `to`. Rows are whole panels, and columns come in pairs.
@@ -38,6 +43,7 @@ Panels pack_panels(float* to, Index rows, Index columns, Precision precision, au
   const Panels panels{to, rows, factor_words(columns, precision), precision};
   const auto fill = [&](auto word_at) {
     for (Index first = 0; first < rows; first += Panels::height) {
+      to = panels.at(first);
       for (Index word = 0; word < panels.words; ++word) {
         for (Index row = 0; row < Panels::height; ++row) *to++ = word_at(first + row, word);
       }
@@ -55,6 +61,16 @@ Panels pack_panels(float* to, Index rows, Index columns, Precision precision, au
   }
   return panels;
 }
+
+/// Whether this processor has adders that lie idle in a plain product, as Zen 5 has.
+bool prefers_balanced_factors();
+
+/// Readies both float32 factors for Winograd's inner product, which trades multiplications for
+/// additions: a₀b₀ + a₁b₁ = (a₀ + b₁)(a₁ + b₀) - a₀a₁ - b₀b₁. That is accurate only if a and b are
+/// of one size, so each row or column is divided by its root mean square. Its spare words take that
+/// divisor, and the sum of a₀a₁ over the first two of every three words.
+void balance(Panels& left);
+void balance(PackedMatrix right);
 
 /// What a product is added to.
 struct Addends {

@@ -15,13 +15,15 @@ HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {
 namespace {
 
-// Three ways to add the product of two vectors of words to a sum.
+// Ways to add the product of two vectors of words to a sum.
 
 struct Float32Words {
   static HWY_INLINE Vector add(Vector left, Vector right, Vector sum) {
     return hn::MulAdd(left, right, sum);
   }
 };
+
+struct BalancedWords : Float32Words {};
 
 struct WidenedPairs {
   static HWY_INLINE Vector add(Vector left, Vector right, Vector sum) {
@@ -49,7 +51,6 @@ using NativePairs = WidenedPairs;
 
 /// A tile of sums fills three quarters of the registers, of which AVX2 has only 16.
 constexpr int tile_height = lanes == 8 ? Panels::height / 2 : Panels::height;
-constexpr int max_tile_width = 3;
 
 /// Memory that is brought into the cache, a `step` for each word of a tile.
 struct Upcoming {
@@ -59,49 +60,69 @@ struct Upcoming {
 
 template <class Words, int width>
 HWY_NOINLINE void multiply_tile(const Panels& left, const PackedMatrix& right,
-                                const PackedMatrix& result, const Addends& addends, Index row,
+                                const PackedMatrix& result, Addends addends, Index row,
                                 Index column, Upcoming upcoming) {
+  const Index words = left.words;
+  const float* lefts = left.at(row);
   std::array<const float*, width> rights;
-  std::array<float*, width> results;
-  unrolled<width>([&](int i) DECANT_INLINE {
-    rights[i] = right.at(0, column + i * lanes);
-    results[i] = result.at(row, column + i * lanes);
-  });
+  unrolled<width>([&](int i) DECANT_INLINE { rights[i] = right.at(0, column + i * lanes); });
   Vectors<tile_height * width> sums;
-  unrolled<tile_height * width>([&](int i) DECANT_INLINE {
-    sums[i] = addends.bias != nullptr ? splat(addends.bias[row + i / width]) : zero();
-  });
+  unrolled<tile_height * width>([&](int i) DECANT_INLINE { sums[i] = zero(); });
 
-  const Index row_in_panel = row % Panels::height;
-  const float* lefts = left.data + (row - row_in_panel) * left.words + row_in_panel;
-  const Index end = left.words * pack;
-  for (Index at = 0; at < end; at += pack, lefts += Panels::height) {
-    __builtin_prefetch(upcoming.values += upcoming.step, 0, 2);
-    Vectors<width> tokens;
-    unrolled<width>([&](int i) DECANT_INLINE { tokens[i] = load(rights[i] + at); });
+  // Replaces each sum by `update(sum, word_of_row, word_of_column)`, where words count from
+  // `first`.
+  const auto update_sums = [&](Index first, auto update) DECANT_INLINE {
     unrolled<tile_height * width>([&](int i) DECANT_INLINE {
-      sums[i] = Words::add(splat(lefts[i / width]), tokens[i % width], sums[i]);
+      sums[i] = update(
+          sums[i],
+          [&](Index word)
+              DECANT_INLINE { return splat(lefts[(first + word) * Panels::height + i / width]); },
+          [&](Index word)
+              DECANT_INLINE { return load(rights[i % width] + (first + word) * pack); });
     });
+  };
+  const auto add_word = [](Vector sum, auto a, auto b)
+                            DECANT_INLINE { return Words::add(a(0), b(0), sum); };
+  constexpr bool is_balanced = std::is_same_v<Words, BalancedWords>;
+
+  Index word = 0;
+  // Two words by Winograd's identity and one plainly keep multipliers and adders equally busy.
+  for (; is_balanced && word + 3 <= words; word += 3) {
+    __builtin_prefetch(upcoming.values += 3 * upcoming.step, 0, 2);
+    update_sums(word, [](Vector sum, auto a, auto b)
+                          DECANT_INLINE { return hn::MulAdd(a(0) + b(1), a(1) + b(0), sum); });
+    update_sums(word + 2, add_word);
+  }
+  for (; word < words; ++word) {
+    __builtin_prefetch(upcoming.values += upcoming.step, 0, 2);
+    update_sums(word, add_word);
+  }
+  if constexpr (is_balanced) {
+    update_sums(words, [](Vector sum, auto a, auto b)
+                           DECANT_INLINE { return (sum - a(1) - b(1)) * a(0) * b(0); });
   }
 
-  const bool accumulates = addends.result;
+  std::array<float*, width> results;
+  unrolled<width>([&](int i) DECANT_INLINE { results[i] = result.at(row, column + i * lanes); });
   unrolled<tile_height * width>([&](int i) DECANT_INLINE {
     float* to = results[i % width] + i / width * pack;
-    store(accumulates ? sums[i] + load(to) : sums[i], to);
+    if (addends.bias != nullptr) sums[i] += splat(addends.bias[row + i / width]);
+    store(addends.result ? sums[i] + load(to) : sums[i], to);
   });
 }
 
 template <class Words>
 void multiply_tiles(const Panels& left, const PackedMatrix& right, const PackedMatrix& result,
-                    const Addends& addends) {
+                    Addends addends) {
   constexpr std::array of_width{multiply_tile<Words, 1>, multiply_tile<Words, 2>,
-                                multiply_tile<Words, max_tile_width>};
+                                multiply_tile<Words, 3>};
   const Index vectors = result.columns / lanes;
-  const Index tiles = (vectors + max_tile_width - 1) / max_tile_width;
+  // Tiles are three vectors wide, but Winograd's terms need the registers of one of them.
+  const Index tiles = left.is_balanced ? std::max<Index>(1, vectors / 2) : (vectors + 2) / 3;
   // Weights come from main memory, so the work on one panel fetches the next at an even pace.
   const Index step = (tile_height + tiles - 1) / tiles;
   for (Index row = 0; row < left.rows; row += tile_height) {
-    const float* ahead = left.data + (row + Panels::height) * left.words;
+    const float* ahead = left.data + Panels::size(row + Panels::height, left.words);
     for (Index tile = 0; tile < tiles; ++tile) {
       const Range part = share(vectors, tile, tiles);
       of_width[part.size() - 1](left, right, result, addends, row, part.begin * lanes,
@@ -113,7 +134,9 @@ void multiply_tiles(const Panels& left, const PackedMatrix& right, const PackedM
 }  // namespace
 
 void multiply_panels(const Panels& left, PackedMatrix right, PackedMatrix result, Addends addends) {
-  if (left.precision == Precision::float32) {
+  if (left.is_balanced) {
+    multiply_tiles<BalancedWords>(left, right, result, addends);
+  } else if (left.precision == Precision::float32) {
     multiply_tiles<Float32Words>(left, right, result, addends);
   } else if (has_bfloat16_instructions()) {
     multiply_tiles<NativePairs>(left, right, result, addends);
@@ -133,6 +156,15 @@ HWY_EXPORT(multiply_panels);
 bool has_bfloat16_instructions() {
 #if HWY_ARCH_X86
   return __builtin_cpu_supports("avx512bf16") != 0;
+#else
+  return false;
+#endif
+}
+
+bool prefers_balanced_factors() {
+#if HWY_ARCH_X86
+  // GCC 12 has no name for Zen 5, which is AMD's first processor with this extension.
+  return __builtin_cpu_is("amd") != 0 && __builtin_cpu_supports("avx512vp2intersect") != 0;
 #else
   return false;
 #endif

@@ -22,9 +22,9 @@ constexpr Index summary_tokens = TransformerShape::summary_tokens;
 constexpr Index tokens_at_once = 96;
 constexpr Index queries_at_once = 48;
 
-/// A matrix in `buffer`. The spare row keeps its packs from competing for the same cache sets.
+/// A matrix in `buffer`. One row more keeps its packs from competing for the same cache sets.
 PackedMatrix token_matrix(Floats& buffer, Index rows, Index columns) {
-  const Index pack_stride = (rows + 1) * pack;
+  const Index pack_stride = (rows + spare_words + 1) * pack;
   return {at_least(buffer, columns / pack * pack_stride), rows, columns, pack_stride};
 }
 
@@ -81,7 +81,7 @@ class Encoding {
   }
 
   void project(const EncoderBlock& block, Range group, Index queries) const {
-    const PackedMatrix inputs = normalised(block.attention_norm, group);
+    const PackedMatrix inputs = block.key.ready(normalised(block.attention_norm, group));
     if (group.begin < queries) {
       block.query.apply(inputs, columns_of(queries_, {group.begin, std::min(group.end, queries)}));
     }
@@ -95,10 +95,11 @@ class Encoding {
     const Index panel_tokens = round_up(tokens_, Panels::height);
     const Index paired_tokens = round_up(tokens_, 2);
     const Panels keys = pack_panels(
-        at_least(task_memory[0], panel_tokens * head_width), panel_tokens, head_width, precision_,
-        [&](Index token, Index feature) { return *keys_.at(first + feature, token); });
+        at_least(task_memory[0], Panels::size(panel_tokens, head_width)), panel_tokens, head_width,
+        precision_, [&](Index token, Index feature) { return *keys_.at(first + feature, token); });
     const Panels values = pack_panels(
-        at_least(task_memory[1], panel_tokens * head_width), head_width, paired_tokens, precision_,
+        at_least(task_memory[1], Panels::size(head_width, paired_tokens)), head_width,
+        paired_tokens, precision_,
         [&](Index feature, Index token) { return *values_.at(first + feature, token); });
 
     std::array<float, queries_at_once> scales{};
@@ -121,13 +122,14 @@ class Encoding {
 
   void feed_forward(const EncoderBlock& block, Range group) const {
     const PackedMatrix state = columns_of(state_, group);
-    block.attention_output.apply(columns_of(attended_, group), state, /*accumulate=*/true);
-    const PackedMatrix inputs = normalised(block.mlp_norm, group);
+    const PackedMatrix attended = block.attention_output.ready(columns_of(attended_, group));
+    block.attention_output.apply(attended, state, /*accumulate=*/true);
+    const PackedMatrix inputs = block.mlp[0].input.ready(normalised(block.mlp_norm, group));
     for (const auto& [input, output] : block.mlp) {
       const PackedMatrix hidden = token_matrix(task_memory[1], input.weight.rows, group.size());
       input.apply(inputs, hidden);
       apply_gelu(hidden, precision_, hidden);
-      output.apply(hidden, state, /*accumulate=*/true);
+      output.apply(output.ready(hidden), state, /*accumulate=*/true);
     }
   }
 
@@ -174,7 +176,8 @@ void Transformer::Model::tokenise(ConstMatrixView spectrogram, Index time_patche
       const float* position = row_of(summary_tokens + band * shape.time_patches + time);
       for (Index i = 0; i < shape.width; ++i) *state.at(i, token) = position[i];
     }
-    patch_projection.apply(patches, columns_of(state, group), /*accumulate=*/true);
+    patch_projection.apply(patch_projection.ready(patches), columns_of(state, group),
+                           /*accumulate=*/true);
   });
   for (Index token = 0; token < summary_tokens; ++token) {
     for (Index i = 0; i < shape.width; ++i) *state.at(i, token) = row_of(token)[i];
@@ -185,7 +188,7 @@ Transformer::Transformer(const TransformerWeights& weights, Precision precision)
   const auto model = std::make_shared<Model>();
   model->shape = weights.shape;
   model->precision = precision;
-  float* memory = at_least(model->patch_memory, weights.shape.width * patch_size);
+  float* memory = at_least(model->patch_memory, Panels::size(weights.shape.width, patch_size));
   model->patch_projection = pack_linear(weights.patch_projection, {0, weights.shape.width},
                                         {0, patch_size}, Precision::float32, memory);
   model->tokens = weights.tokens;

@@ -22,16 +22,39 @@ from embed_models import MODELS, ROOT, run_decant, synthetic
 CORES = len(os.sched_getaffinity(0))
 
 
+def attend(queries, keys, values):
+    """Each peer's fastest attention. The exporter does not choose ONNX Runtime's by itself."""
+    heads = queries.shape[-1] // 64
+    if torch.onnx.is_in_onnx_export():
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::MultiHeadAttention",
+            [queries, keys, values],
+            {"num_heads": heads},
+            dtype=queries.dtype,
+            shape=queries.shape,
+            version=1,
+        )
+    parts = [part.unflatten(-1, (heads, 64)).transpose(1, 2) for part in (queries, keys, values)]
+    return torch.nn.functional.scaled_dot_product_attention(*parts).transpose(1, 2).flatten(2)
+
+
 def use_fused_attention():
-    """hear21passt writes out its attention matrices, which a skilled user would not."""
     from hear21passt.models import passt
+    from transformers.models.audio_spectrogram_transformer import (
+        modeling_audio_spectrogram_transformer as ast,
+    )
 
-    def forward(self, tokens):
-        parts = self.qkv(tokens).unflatten(-1, (3, self.num_heads, -1)).permute(2, 0, 3, 1, 4)
-        mixed = torch.nn.functional.scaled_dot_product_attention(*parts)
-        return self.proj(mixed.transpose(1, 2).flatten(2))
+    def passt_attention(self, tokens):
+        layers = zip(self.qkv.weight.chunk(3), self.qkv.bias.chunk(3), strict=True)
+        return self.proj(attend(*(torch.nn.functional.linear(tokens, *layer) for layer in layers)))
 
-    passt.Attention.forward, passt.first_RUN = forward, False
+    def ast_attention(self, tokens, *_, **__):
+        mixed = attend(self.q_proj(tokens), self.k_proj(tokens), self.v_proj(tokens))
+        return self.o_proj(mixed), None
+
+    passt.first_RUN = False
+    passt.Attention.forward = passt_attention
+    ast.ASTAttention.forward = ast_attention
 
 
 def prepare(name, seconds, folder):
@@ -42,7 +65,9 @@ def prepare(name, seconds, folder):
     clips = [synthetic.synthetic_clip(seconds * rate, seed) for seed in range(CORES * batch)]
     synthetic.write_corpus(folder / "corpus", clips, rate)
     batches = torch.stack([model.front_end(clip) for clip in clips]).split(batch)
-    torch.onnx.export(model.eval(), batches[:1], folder / "model.onnx", opset_version=20)
+    torch.onnx.export(
+        model.eval(), batches[:1], folder / "model.onnx", opset_version=20, verbose=False
+    )
     torch.save((model, batches, model.save(folder)), folder / "peer.pt")
 
 

@@ -6,6 +6,7 @@
 #include "decant/nn/softmax.hpp"
 
 #include "nn/checks.hpp"
+#include "nn/token_kernels.hpp"
 
 namespace decant::nn {
 namespace {
@@ -112,8 +113,13 @@ TransformerWeights random_encoder(const TransformerShape& shape, float gain, Ran
   const Index width = shape.width;
   std::vector<BlockWeights> blocks(shape.blocks);
   for (BlockWeights& block : blocks) {
-    block = {layer(width, 1), layer(width, width, gain), layer(width, width), layer(width, width),
-             layer(width, width), layer(width, 1), layer(shape.mlp_width, width),
+    block = {layer(width, 1),
+             layer(width, width, gain),
+             layer(width, width),
+             layer(width, width),
+             layer(width, width),
+             layer(width, 1),
+             layer(shape.mlp_width, width),
              layer(width, shape.mlp_width)};
   }
   return {shape, layer(width, 256),
@@ -144,6 +150,45 @@ TEST(Transformer, MatchesItsDefinitionOnRandomShapes) {
       EXPECT_LT(checks::relative_error(exact.embed(input), expected), is_sharp ? 5e-4 : 3e-6);
       if (!is_sharp) {
         EXPECT_LT(checks::relative_error(rounded.embed(input), expected), 1e-2);
+      }
+    });
+  }
+}
+
+TEST(Transformer, BalancedProductsStayAccurateWhateverTheScales) {
+  constexpr Index rows = 16;
+  constexpr Index columns = 5 * pack;
+  for (const Index depth : {2, 64, 768}) {
+    Random random(depth);
+    std::vector<float> left = checks::normal_values(rows * depth, random);
+    std::vector<float> right = checks::normal_values(columns * depth, random);
+    // Tokens from 1e-6 to 1e6, with one massive feature as in trained models; one is all zeros.
+    for (Index i = 0; i < columns * depth; ++i) {
+      const double size = std::pow(10, i / depth % 13 - 6) * (i % depth == 1 ? 100 : 1);
+      right[i] *= i < depth ? 0 : size;
+    }
+    for (float& weight : left) weight *= 0.01F;
+    std::vector<float> expected(columns * rows);
+    matrix_product({right.data(), columns, depth}, {left.data(), rows, depth},
+                   {expected.data(), columns, rows}, {.transpose_right = true});
+
+    checks::on_each_instruction_set([&] {
+      std::array<Floats, 3> memory;
+      const Index stride = (depth + spare_words + rows) * pack;
+      const PackedMatrix tokens{at_least(memory[0], 5 * stride), depth, columns, stride};
+      const PackedMatrix result{at_least(memory[1], 5 * stride), rows, columns, stride};
+      Panels panels = pack_panels(at_least(memory[2], Panels::size(rows, depth)), rows, depth,
+                                  Precision::float32,
+                                  [&](Index row, Index i) { return left[row * depth + i]; });
+      for (Index i = 0; i < columns * depth; ++i) *tokens.at(i % depth, i / depth) = right[i];
+      balance(panels);
+      balance(tokens);
+      multiply_panels(panels, tokens, result);
+      EXPECT_NEAR(*result.at(0, 0), 0, 1e-20);
+      for (Index column = 1; column < columns; ++column) {
+        std::vector<float> token(rows);
+        for (Index row = 0; row < rows; ++row) token[row] = *result.at(row, column);
+        EXPECT_LT(checks::relative_error(token, std::span(&expected[column * rows], rows)), 5e-6);
       }
     });
   }

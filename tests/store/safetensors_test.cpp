@@ -69,10 +69,10 @@ TEST_F(SafetensorsFile, RefusesEveryCut) {
 TEST_F(SafetensorsFile, RefusesFalseClaims) {
   const auto reading = [&](const char* type, const char* shape, const char* offsets) {
     return [=, this] {
-      const Safetensors file = open(with_header(
-          fmt::format(R"({{"x": {{"dtype": "{}", "shape": {}, "data_offsets": {}}}}})", type, shape,
-                      offsets),
-          raw_bytes<std::uint16_t>({0x7c00, 0, 0, 0})));
+      const Safetensors file = open(
+          with_header(fmt::format(R"({{"x": {{"dtype": "{}", "shape": {}, "data_offsets": {}}}}})",
+                                  type, shape, offsets),
+                      raw_bytes<std::uint16_t>({0x7c00, 0, 0, 0})));
       file.read("x", file.shape("x"));
     };
   };
