@@ -15,10 +15,10 @@ HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {
 
 /// The part of a product that is summed in registers: some rows of some packs of columns.
-template <int packs>
+template <int height, int packs>
 class Panel {
  public:
-  static constexpr int rows = lanes == pack ? pack / packs : 4;
+  static constexpr int rows = height;
   static constexpr int width = packs * pack / lanes;
 
   HWY_INLINE Panel() {
@@ -51,17 +51,25 @@ class Panel {
   Vectors<rows * width> sums_;
 };
 
-/// Calls `work(panel, row, column)` with an empty panel for each part of `result`. Rows are rounded
-/// up to whole panels.
+/// Calls `work(panel, row, column)` with an empty panel for each part of `result`, whose rows are
+/// rounded up to whole packs. Each shape has enough sums to hide a multiplier's latency.
 HWY_INLINE void for_each_panel(const PackedMatrix& result, auto work) {
   Index column = 0;
-  const auto sweep = [&]<int packs>(Panel<packs> empty) DECANT_INLINE {
-    for (; column + packs * pack <= result.columns; column += packs * pack) {
-      for (Index row = 0; row < result.rows; row += empty.rows) work(empty, row, column);
+  if constexpr (lanes == pack) {
+    for (; column + 2 * pack <= result.columns; column += 2 * pack) {
+      for (Index row = 0; row < result.rows; row += 8) work(Panel<8, 2>(), row, column);
     }
-  };
-  if constexpr (lanes == pack) sweep(Panel<2>());
-  sweep(Panel<1>());
+  }
+  for (; column < result.columns; column += pack) {
+    for (Index row = 0; row < result.rows; row += pack) {
+      if constexpr (lanes == pack) {
+        work(Panel<pack, 1>(), row, column);
+      } else {
+        work(Panel<6, 1>(), row, column);
+        for (Index i = 6; i < pack; i += 5) work(Panel<5, 1>(), row + i, column);
+      }
+    }
+  }
 }
 
 /// result = left * right
@@ -71,8 +79,8 @@ HWY_INLINE void multiply(PackedMatrix left, PackedMatrix right, PackedMatrix res
     const float* rights = right.at(0, column);
     // The panels down these columns share the fetching of the columns that come next.
     const Index next = panel.width * lanes / pack * right.pack_stride;
-    const Index share = round_up(next * panel.rows / result.rows, pack);
-    prefetch(rights + next + row / panel.rows * share, share);
+    const Index per_row = next / result.rows;
+    prefetch(rights + next + row * per_row, panel.rows * per_row);
     for (Index depth = 0; depth < left.columns; depth += pack, lefts += left.pack_stride) {
 #pragma GCC unroll 4
       for (Index i = 0; i < pack; ++i, rights += pack) {
