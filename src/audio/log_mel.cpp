@@ -39,7 +39,7 @@ std::vector<Filter> slaney_filters(const LogMelOptions& options) {
 
   std::vector<Filter> filters = triangular_filters(bins, edges);
   for (int band = 0; band < options.bands; ++band) {
-    for (double& weight : filters[band].weights) weight *= 2 / (edges[band + 2] - edges[band]);
+    for (float& weight : filters[band].weights) weight *= 2 / (edges[band + 2] - edges[band]);
   }
   return filters;
 }

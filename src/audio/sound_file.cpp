@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
@@ -56,6 +57,22 @@ void average_channels(std::span<const float> interleaved, int channels, std::spa
   }
 }
 
+/// Reads up to two bytes past the last sample.
+template <int Bytes, int Channels>
+void unpack_pcm(const char* bytes, std::span<float> mono) {
+  constexpr int spare_bits = 32 - 8 * Bytes;
+  constexpr float scale = 1.0F / (Channels << (8 * Bytes - 1));
+  for (std::size_t i = 0; i < mono.size(); ++i) {
+    std::int32_t sum = 0;
+    for (int channel = 0; channel < Channels; ++channel) {
+      std::int32_t word = 0;
+      std::memcpy(&word, bytes + (i * Channels + channel) * Bytes, sizeof word);
+      sum += (word << spare_bits) >> spare_bits;
+    }
+    mono[i] = static_cast<float>(sum) * scale;
+  }
+}
+
 bool is_in_range(std::span<const float> samples) {
   int outside = 0;
   for (const float sample : samples) outside |= !(std::abs(sample) <= max_amplitude);
@@ -83,6 +100,18 @@ SoundFile::SoundFile(const std::filesystem::path& path) {
   if (has_cut_chunk(file_.get()) || (container() == SF_FORMAT_OGG && !stated_length())) {
     throw Error("is cut short");
   }
+  const int encoding = info_.format & SF_FORMAT_SUBMASK;
+  const bool is_plain_wav =
+      (container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX) && info_.channels <= 2 &&
+      std::endian::native == std::endian::little &&
+      sf_command(file_.get(), SFC_RAW_DATA_NEEDS_ENDSWAP, nullptr, 0) == SF_FALSE;
+  if (is_plain_wav && encoding == SF_FORMAT_PCM_16) {
+    unpack_ = info_.channels == 1 ? unpack_pcm<2, 1> : unpack_pcm<2, 2>;
+    frame_bytes_ = 2 * info_.channels;
+  } else if (is_plain_wav && encoding == SF_FORMAT_PCM_24) {
+    unpack_ = info_.channels == 1 ? unpack_pcm<3, 1> : unpack_pcm<3, 2>;
+    frame_bytes_ = 3 * info_.channels;
+  }
   mono_.resize(decoded_piece / info_.channels);
   interleaved_.resize(mono_.size() * info_.channels);
 }
@@ -92,16 +121,30 @@ std::optional<Index> SoundFile::stated_length() const {
 }
 
 std::span<const float> SoundFile::read() {
-  const Index count = sf_readf_float(file_.get(), interleaved_.data(), std::ssize(mono_));
+  const Index count = unpack_ ? read_plain() : read_decoded();
   if (sf_error(file_.get()) != SF_ERR_NO_ERROR) {
     throw Error("is cut short or damaged: {}", sf_strerror(file_.get()));
   }
   position_ += count;
   if (count == 0) check_end();
-  const std::span mono(mono_.data(), count);
+  return std::span(mono_).first(count);
+}
+
+// Several times as fast as libsndfile's conversion, which also makes a system call every 8 kB.
+Index SoundFile::read_plain() {
+  char* const bytes = reinterpret_cast<char*>(interleaved_.data());
+  const Index count =
+      sf_read_raw(file_.get(), bytes, std::ssize(mono_) * frame_bytes_) / frame_bytes_;
+  unpack_(bytes, std::span(mono_).first(count));
+  return count;
+}
+
+Index SoundFile::read_decoded() {
+  const Index count = sf_readf_float(file_.get(), interleaved_.data(), std::ssize(mono_));
+  const auto mono = std::span(mono_).first(count);
   average_channels(interleaved_, info_.channels, mono);
   if (!is_in_range(mono)) throw Error("holds NaN, infinite or absurdly large samples");
-  return mono;
+  return count;
 }
 
 Index SoundFile::skip_rest() {

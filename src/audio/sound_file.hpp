@@ -29,12 +29,18 @@ class SoundFile {
   Index skip_rest();
 
  private:
+  /// Both fill the start of `mono_`, and return how much of it.
+  Index read_plain();
+  Index read_decoded();
   int container() const { return info_.format & SF_FORMAT_TYPEMASK; }
   void check_end() const;
 
   SF_INFO info_{};
   std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file_{nullptr, sf_close};
   Index position_ = 0;
+  /// Set for the usual kinds of WAV.
+  void (*unpack_)(const char* interleaved, std::span<float> mono) = nullptr;
+  Index frame_bytes_ = 0;
   std::vector<float> interleaved_;
   std::vector<float> mono_;
 };

@@ -1,19 +1,29 @@
 #include "decant/audio/spectrogram.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "audio/fft.hpp"
 
 namespace decant {
 namespace {
 
-double weighted_sum(std::span<const double> weights, const double* values) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t i = 0; i < weights.size(); ++i) sum += weights[i] * values[i];
-  return sum;
+/// Filters are padded with zeros to a multiple of this.
+constexpr std::size_t sum_lanes = 8;
+
+/// Separate partial sums are what lets the compiler use vectors without reordering additions.
+float weighted_sum(std::span<const float> weights, const float* values) {
+  std::array<float, sum_lanes> sums{};
+  for (std::size_t i = 0; i < weights.size(); i += sum_lanes) {
+#pragma omp simd
+    for (std::size_t lane = 0; lane < sum_lanes; ++lane) {
+      sums[lane] += weights[i + lane] * values[i + lane];
+    }
+  }
+  return std::reduce(sums.begin(), sums.end());
 }
 
 }  // namespace
@@ -47,6 +57,9 @@ std::vector<double> hann_window(Index size, Symmetry symmetry) {
 Spectrogram::Spectrogram(std::vector<double> window, Index fft_size, Index hop,
                          std::vector<Filter> filters)
     : window_(std::move(window)), fft_size_(fft_size), hop_(hop), filters_(std::move(filters)) {
+  for (Filter& filter : filters_) {
+    filter.weights.resize((filter.weights.size() + sum_lanes - 1) / sum_lanes * sum_lanes);
+  }
   const FftBuffer<double> frame(fft_size);
   const FftBuffer<double> spectrum(fft_size + 2);
   const std::scoped_lock lock(fft_planner);
@@ -70,21 +83,29 @@ void Spectrogram::compute(std::span<const float> samples, std::span<float> power
   const FftBuffer<double> input(fft_size_);
   const FftBuffer<double> spectrum(fft_size_ + 2);
   const std::span frame(input.data(), window_.size());
-  std::vector<double> bin_power(fft_size_ / 2 + 1);
+  const Index bins = fft_size_ / 2 + 1;
+  std::vector<float> bin_power(bins + sum_lanes);
 
   for (Index time = 0; time < count; ++time) {
-    std::ranges::copy(samples.subspan(time * hop_, frame.size()), frame.begin());
-    if (edit) edit(frame);
-    for (std::size_t i = 0; i < frame.size(); ++i) frame[i] *= window_[i];
+    const auto apply_window = [&](const auto* source) {
+      for (std::size_t i = 0; i < frame.size(); ++i) frame[i] = source[i] * window_[i];
+    };
+    if (edit) {
+      std::copy_n(&samples[time * hop_], frame.size(), frame.begin());
+      edit(frame);
+      apply_window(frame.data());
+    } else {
+      apply_window(&samples[time * hop_]);
+    }
     fftw_execute_dft_r2c(plan_.get(), input.data(), spectrum.pairs());
-    for (std::size_t bin = 0; bin < bin_power.size(); ++bin) {
-      const auto [real, imaginary] = spectrum.pairs()[bin];
+    for (Index bin = 0; bin < bins; ++bin) {
+      const auto real = static_cast<float>(spectrum.pairs()[bin][0]);
+      const auto imaginary = static_cast<float>(spectrum.pairs()[bin][1]);
       bin_power[bin] = real * real + imaginary * imaginary;
     }
     for (Index band = 0; band < bands(); ++band) {
       const Filter& filter = filters_[band];
-      power[band * count + time] =
-          static_cast<float>(weighted_sum(filter.weights, bin_power.data() + filter.first_bin));
+      power[band * count + time] = weighted_sum(filter.weights, &bin_power[filter.first_bin]);
     }
   }
 }

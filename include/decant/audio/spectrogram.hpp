@@ -15,7 +15,7 @@ namespace decant {
 /// The weights of one band, over consecutive FFT bins. It may have none.
 struct Filter {
   Index first_bin = 0;
-  std::vector<double> weights;
+  std::vector<float> weights;
 };
 
 /// Triangles of unit height: filter i rises from `edges[i]` to `edges[i + 1]` and falls to
