@@ -16,8 +16,7 @@ decant_add_layer(store
     nlohmann_json::nlohmann_json)
 decant_add_layer(audio
   PUBLIC decant::store
-  PRIVATE decant_external::sndfile decant_external::soxr decant_external::fftw3 decant_external::fftw3f
-    decant_external::hwy)
+  PRIVATE decant_external::sndfile decant_external::soxr decant_external::fftw3 decant_external::fftw3f)
 decant_add_layer(subspace
   PUBLIC decant::parallel decant_eigen
   PRIVATE Boost::headers decant_external::hwy decant_external::lapacke)

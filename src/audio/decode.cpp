@@ -13,11 +13,11 @@ namespace decant {
 Index read_audio(const std::filesystem::path& path, Index rate, Index limit,
                  std::vector<float>& samples) try {
   SoundFile file(path);
-  Resampler resampler(file.rate(), rate);
+  const Resampler resample = make_resampler(file.rate(), rate);
   samples.clear();
   for (bool ended = false; !ended && std::ssize(samples) < limit;) {
     const std::span<const float> piece = file.read();
-    resampler.push(piece, samples);
+    resample(piece, samples);
     ended = piece.empty();
   }
   const double length = std::ceil(static_cast<double>(file.skip_rest()) * rate / file.rate());

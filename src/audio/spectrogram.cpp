@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "audio/fft.hpp"
 
@@ -23,7 +22,7 @@ float weighted_sum(std::span<const float> weights, const float* values) {
       sums[lane] += weights[i + lane] * values[i + lane];
     }
   }
-  return std::reduce(sums.begin(), sums.end());
+  return ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
 }
 
 }  // namespace
