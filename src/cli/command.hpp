@@ -78,7 +78,7 @@ Value list_of(std::vector<T>& target, auto kind, auto... limits) {
           }};
 }
 
-/// Any number of operands; only for a command's last.
+/// One or more paths, for an option or a command's last operand.
 Value paths(std::vector<std::filesystem::path>& target, std::string placeholder);
 
 struct Option {

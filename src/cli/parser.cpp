@@ -63,11 +63,22 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
   }
 }
 
+bool has_operands(const Command& command, const GivenOptions& given) {
+  return std::ranges::all_of(command.options, [&](const Option& option) {
+    return option.kind != Option::Kind::operand || given.contains(option.name);
+  });
+}
+
 GivenOptions read_words(const Command& command, const std::vector<std::string>& words) {
   GivenOptions given;
   auto operand = command.options.begin();
+  const Option* open_list = nullptr;
   for (const po::option& word : split_words(command, words)) {
     const std::string value = word.value.empty() ? "true" : word.value.front();
+    if (word.position_key >= 0 && open_list != nullptr) {
+      given[open_list->name].words.push_back(value);
+      continue;
+    }
     if (word.position_key >= 0) {
       operand =
           std::ranges::find(operand, command.options.end(), Option::Kind::operand, &Option::kind);
@@ -80,8 +91,11 @@ GivenOptions read_words(const Command& command, const std::vector<std::string>& 
     const Option* const option = find_option(command, name);
     const std::string typed = option != nullptr ? spelling(*option) : "--" + name;
     if (value.starts_with("--")) throw UsageError("{} needs a value before {}", typed, value);
-    if (given.contains(name)) throw UsageError("{} is given twice", typed);
-    given[name].words = {value};
+    const bool repeats = option != nullptr && option->value.repeats;
+    if (given.contains(name) && !repeats) throw UsageError("{} is given twice", typed);
+    given[name].words.push_back(value);
+    // Once the operands are in, an option takes all the files that the shell expanded for it.
+    open_list = repeats && has_operands(command, given) ? option : nullptr;
   }
   return given;
 }

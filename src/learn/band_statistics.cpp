@@ -5,6 +5,8 @@
 
 #include <Eigen/Core>
 
+#include "decant/learn/rows.hpp"
+
 namespace decant {
 
 void BandStatistics::standardise(std::span<float> clip) const {
@@ -53,24 +55,11 @@ BandStatistics BandMoments::statistics() const {
   return statistics;
 }
 
-void for_each_row(Context& context, const Store& store, std::span<const Index> rows,
-                  const std::function<void(Index, std::span<float>)>& take) {
-  context.comm.agree([&] {
-    std::vector<float> values(store.chunk_rows() * store.row_size());
-    for (const Range part : chunks(context.comm.share(std::ssize(rows)), store.chunk_rows())) {
-      store.gather(rows.subspan(part.begin, part.size()), values);
-      for (Index i = 0; i < part.size(); ++i) {
-        take(rows[part.begin + i],
-             std::span(values).subspan(i * store.row_size(), store.row_size()));
-      }
-    }
-  });
-}
-
 BandStatistics band_statistics(Context& context, const Store& store, std::span<const Index> rows) {
   const auto phase = context.timer.start("band statistics");
   BandMoments moments(store.bands());
-  for_each_row(context, store, rows, [&](Index, std::span<float> clip) { moments.add(clip); });
+  for_each_row(context, rows_of(store), rows,
+               [&](Index, std::span<float> clip) { moments.add(clip); });
   moments.merge_ranks(context.comm);
   return moments.statistics();
 }

@@ -45,12 +45,11 @@ void save_model(const std::filesystem::path& path, Record record, const Classifi
   file.close();
 }
 
-Predictions predict_rows(Context& context, Classifier& classifier, const RowReader& read,
+Predictions predict_rows(Context& context, Classifier& classifier, const RowSource& source,
                          std::vector<Index> rows, const std::vector<Label>& labels) {
   const auto phase = context.timer.start("predict");
   const Signature& signature = classifier.signature();
   const Index classes = std::ssize(signature.classes);
-  const Index row_size = element_count(signature.row_shape);
   const Index domains = std::ssize(signature.domains);
   const Range mine = context.comm.share(std::ssize(rows));
 
@@ -65,17 +64,12 @@ Predictions predict_rows(Context& context, Classifier& classifier, const RowRead
   }
 
   std::vector<float> probabilities(mine.size() * classes);
-  context.comm.agree([&] {
-    Progress progress(context.console, "predict", mine.size());
-    std::vector<float> features;
-    for (const Range part : chunks({0, mine.size()}, std::max<Index>(1, (1 << 20) / row_size))) {
-      features.resize(part.size() * row_size);
-      read(std::span(rows).subspan(mine.begin + part.begin, part.size()), features);
-      classifier.predict(
-          features, std::span(codes).subspan(part.begin * domains, part.size() * domains),
-          std::span(probabilities).subspan(part.begin * classes, part.size() * classes));
-      progress.advance(part.size());
-    }
+  Progress progress(context.console, "predict", mine.size());
+  for_each_chunk(context, source, rows, [&](Range part, std::span<float> features) {
+    const Index first = part.begin - mine.begin;
+    classifier.predict(features, std::span(codes).subspan(first * domains, part.size() * domains),
+                       std::span(probabilities).subspan(first * classes, part.size() * classes));
+    progress.advance(part.size());
   });
   probabilities = context.comm.all_gather(probabilities);
   if (const auto bad = first_non_finite(probabilities)) {
@@ -83,12 +77,6 @@ Predictions predict_rows(Context& context, Classifier& classifier, const RowRead
                 rows[*bad / classes]);
   }
   return {signature.classes, std::move(rows), std::move(probabilities)};
-}
-
-Predictions predict_rows(Context& context, Classifier& classifier, const Store& store,
-                         std::vector<Index> rows, const std::vector<Label>& labels) {
-  return predict_rows(context, classifier, std::bind_front(&Store::gather, &store), std::move(rows),
-                      labels);
 }
 
 }  // namespace decant

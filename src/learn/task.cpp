@@ -11,14 +11,7 @@ namespace {
 
 void check_target(const Store& store, const Task& task) {
   const std::string& name = task.target.name;
-  for (const Step& step : store.steps()) {
-    if (step.settings.has("per") && step.settings.text("per") == name) {
-      throw Error(
-          "{} was projected with a basis for each {}, which gives the answer away: it cannot be "
-          "the --target",
-          store.path().string(), name);
-    }
-  }
+  for (const Step& step : store.steps()) refuse_leak(step, name);
   if (task.train.empty()) throw Error("{} has no training rows", store.path().string());
   for (const auto& rows : {std::span(task.train), std::span(task.validation)}) {
     for (const Index row : rows) {
@@ -77,6 +70,14 @@ Holdout split_groups(std::vector<std::vector<Index>> groups, const Task& task, d
 }
 
 }  // namespace
+
+void refuse_leak(const Step& step, const std::string& target) {
+  if (!step.settings.has("per") || step.settings.text("per") != target) return;
+  throw Error(
+      "a projection with a basis for each {0} gives the answer away: {0} cannot be both "
+      "--per and --target",
+      target);
+}
 
 Task read_task(const Store& store, const std::string& target,
                const std::vector<std::string>& domains) {

@@ -67,6 +67,15 @@ void Projector::check_fits(std::span<const Index> row_shape, std::string_view in
   }
 }
 
+RowEdit row_projection(Projector projector, Label domains) {
+  projector.unseen = Unseen::all_domains;
+  return [projector = std::move(projector), domains = std::move(domains)](
+             Index row, std::span<float> features) {
+    projector.for_domain(projector.per.empty() ? "" : domains.text(row))
+        .keep(projector.part, features);
+  };
+}
+
 Step step_of(const Projector& projector) {
   Step step{project_step, projector.fitted_with};
   step.settings.set("part", part_names[static_cast<int>(projector.part)])

@@ -7,8 +7,12 @@
 namespace decant {
 
 Results::Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
-                 std::vector<Step> steps)
-    : context_(context), folder_(folder), store_(store), task_(task), steps_(std::move(steps)) {
+                 std::vector<Step> steps, RowSource source)
+    : context_(context),
+      folder_(folder),
+      task_(task),
+      steps_(std::move(steps)),
+      source_(source.read ? std::move(source) : rows_of(store)) {
   context.comm.on_root([&] {
     if (store.has_label("filename")) filenames_ = store.texts("filename", {0, store.rows()});
   });
@@ -16,7 +20,7 @@ Results::Results(Context& context, OutputFolder& folder, const Store& store, con
 
 void Results::add(const std::string& method, Index seed, Classifier& classifier, bool is_main) {
   const Predictions predictions =
-      predict_rows(context_, classifier, store_, task_.test, task_.domains);
+      predict_rows(context_, classifier, source_, task_.test, task_.domains);
   auto scores = std::ranges::find(scores_, method, &MethodScores::method);
   if (scores == scores_.end()) scores = scores_.insert(scores, {method});
   scores->seeds.push_back(

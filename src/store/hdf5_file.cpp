@@ -81,6 +81,12 @@ std::string member(std::string_view group, std::string_view text) {
                      text == "." ? "%2E" : replace_all(std::string(text), "/", "%2F"));
 }
 
+bool is_hdf5(const std::filesystem::path& path) {
+  const Id quietly = file_access();
+  return path.extension() == ".h5" ||
+         (std::filesystem::is_regular_file(path) && H5Fis_hdf5(path.c_str()) > 0);
+}
+
 File File::open(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path)) {
     throw Error("{} is a folder, not an HDF5 file", path.string());

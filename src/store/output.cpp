@@ -1,5 +1,6 @@
 #include "decant/store/output.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <sys/stat.h>
@@ -21,16 +22,12 @@ std::uint64_t hash_text(const std::string& text) {
 std::string fingerprint_of(const Communicator& comm, const Recipe& recipe, const fs::path& output) {
   std::uint64_t sum = 0;
   comm.agree([&] {
-    struct stat replaced {};
-    const bool replaces = stat(output.c_str(), &replaced) == 0;
     const Range mine = comm.share(std::ssize(recipe.inputs));
+    refuse_to_replace(std::span(recipe.inputs).subspan(mine.begin, mine.size()), output);
     for (Index i = mine.begin; i < mine.end; ++i) {
       // A missing input is for its reader to report.
       struct stat input {};
       stat(recipe.inputs[i].c_str(), &input);
-      if (replaces && input.st_dev == replaced.st_dev && input.st_ino == replaced.st_ino) {
-        throw Error("{} is an input, so it cannot be the output too", output.string());
-      }
       sum += hash_text(fmt::format("{} {} {} {}", i, input.st_size, input.st_mtim.tv_sec,
                                    input.st_mtim.tv_nsec));
     }
@@ -51,6 +48,16 @@ bool was_made_with(const fs::path& path, const std::string& fingerprint) {
 }
 
 }  // namespace
+
+void refuse_to_replace(std::span<const fs::path> inputs, const fs::path& output) {
+  std::error_code missing;
+  const auto is_output = [&](const fs::path& input) {
+    return fs::equivalent(input, output, missing);
+  };
+  if (fs::exists(output) && std::ranges::any_of(inputs, is_output)) {
+    throw Error("{} is an input, so it cannot be the output too", output.string());
+  }
+}
 
 Output::Output(const Context& context, const Destination& destination, const Recipe& recipe)
     : comm_(context.comm),

@@ -36,10 +36,6 @@ class BandMoments {
   std::vector<double> squares_;
 };
 
-/// Streams this rank's share of `rows` from the store, and agrees on any failure.
-void for_each_row(Context& context, const Store& store, std::span<const Index> rows,
-                  const std::function<void(Index row, std::span<float> values)>& take);
-
 /// The pooled statistics of `rows`, which every rank passes whole.
 BandStatistics band_statistics(Context& context, const Store& store, std::span<const Index> rows);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "decant/learn/rows.hpp"
 #include "decant/learn/scores.hpp"
 #include "decant/learn/task.hpp"
 #include "decant/parallel/context.hpp"
@@ -48,14 +49,9 @@ class Classifier {
 /// `record` holds the steps that made the model's input.
 void save_model(const std::filesystem::path& path, Record record, const Classifier& classifier);
 
-/// Fills `features` for some of the rows that are being predicted.
-using RowReader = std::function<void(std::span<const Index> rows, std::span<float> features)>;
-
 /// Each rank predicts its share of `rows`, and all get the whole. `labels` are whichever of the
 /// classifier's domains are known.
-Predictions predict_rows(Context& context, Classifier& classifier, const RowReader& read,
-                         std::vector<Index> rows, const std::vector<Label>& labels);
-Predictions predict_rows(Context& context, Classifier& classifier, const Store& store,
+Predictions predict_rows(Context& context, Classifier& classifier, const RowSource& source,
                          std::vector<Index> rows, const std::vector<Label>& labels);
 
 }  // namespace decant

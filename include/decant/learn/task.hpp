@@ -24,6 +24,9 @@ struct Task {
 Task read_task(const Store& store, const std::string& target,
                const std::vector<std::string>& domains);
 
+/// Throws if `step` projected each row by its value of `target`.
+void refuse_leak(const Step& step, const std::string& target);
+
 /// Rows to fit candidates on, and rows to judge them by.
 struct Holdout {
   std::vector<Index> fit{};

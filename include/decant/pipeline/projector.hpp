@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "decant/learn/rows.hpp"
 #include "decant/store/store.hpp"
 #include "decant/subspace/projection.hpp"
 
@@ -36,6 +37,10 @@ struct Projector {
   /// Throws unless it takes rows of this shape: dimensions, or bands x frames.
   void check_fits(std::span<const Index> row_shape, std::string_view input) const;
 };
+
+/// Projects rows for a model. `domains` is the label `per`, if there is one. A row from a domain
+/// without a basis gets the all-domains one, since every clip must get a prediction.
+RowEdit row_projection(Projector projector, Label domains);
 
 Step step_of(const Projector& projector);
 bool is_projection(const Step& step);

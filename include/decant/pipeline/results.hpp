@@ -13,9 +13,10 @@ namespace decant {
 /// arguments on all ranks.
 class Results {
  public:
-  /// All must outlive it. `steps` made the input of the models.
+  /// All must outlive it. `steps` made the input of the models, and `source` gives that input if
+  /// the store itself does not.
   Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
-          std::vector<Step> steps);
+          std::vector<Step> steps, RowSource source = {});
 
   /// Scores a model on the test rows, and saves it with its predictions: in the folder itself if it
   /// `is_main`, and otherwise in a subfolder.
@@ -30,9 +31,9 @@ class Results {
  private:
   Context& context_;
   OutputFolder& folder_;
-  const Store& store_;
   const Task& task_;
   std::vector<Step> steps_;
+  RowSource source_;
   std::vector<std::string> filenames_;
   std::vector<MethodScores> scores_;
 };

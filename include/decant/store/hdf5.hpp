@@ -47,6 +47,9 @@ class Id {
 /// The path of the member of `group` that is named by a user's text, which may hold slashes.
 std::string member(std::string_view group, std::string_view text);
 
+/// Whether `path` is an HDF5 file, or is named as one and so should be.
+bool is_hdf5(const std::filesystem::path& path);
+
 /// An array in a file. Its rows run along the first extent.
 class Dataset {
  public:

@@ -30,6 +30,10 @@ struct Recipe {
   std::vector<std::filesystem::path> inputs;
 };
 
+/// Throws if `output` is one of `inputs`, by any name.
+void refuse_to_replace(std::span<const std::filesystem::path> inputs,
+                       const std::filesystem::path& output);
+
 /// An HDF5 file that a command is about to make. Making one and committing it are collective.
 ///
 ///     Output output(context, options.out, {"basis", settings, {options.store}});

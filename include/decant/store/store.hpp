@@ -30,6 +30,8 @@ class Store {
  public:
   /// The most values in a row: over an hour of log-mels at the default settings.
   static constexpr Index max_row_size = Index{1} << 23;
+  /// How many values to stream at a time.
+  static constexpr Index chunk_values = Index{1} << 20;
 
   explicit Store(const std::filesystem::path& path);
 
@@ -46,8 +48,8 @@ class Store {
   Index bands() const { return shape()[1]; }
   Index frames() const { return holds_spectrograms() ? shape()[2] : 1; }
   Index row_size() const { return bands() * frames(); }
-  /// How many rows to stream at a time: a few megabytes' worth.
-  Index chunk_rows() const { return std::max<Index>(1, (Index{1} << 20) / row_size()); }
+
+  Index chunk_rows() const { return std::max<Index>(1, chunk_values / row_size()); }
 
   /// Fills the start of `values`, and refuses any that is not finite. Threads may read at once.
   void read(Range rows, std::span<float> values) const;

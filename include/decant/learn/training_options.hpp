@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "decant/store/record.hpp"
+
+namespace decant {
+
+enum class TrainingMethod { robust, source_only, pooled, fbs, sda, fbs_sda };
+inline constexpr std::array<std::string_view, 6> training_method_names{
+    "robust", "source-only", "pooled", "fbs", "sda", "fbs-sda"};
+
+inline std::string name_of(TrainingMethod method) {
+  return std::string(training_method_names[static_cast<int>(method)]);
+}
+
+/// Whether batches are source-target pairs, whose features the loss pulls together.
+inline bool aligns_pairs(TrainingMethod method) {
+  using enum TrainingMethod;
+  return method == sda || method == fbs_sda || method == robust;
+}
+
+/// Whether each device's bands are standardised by that device's own statistics.
+inline bool standardises_by_device(TrainingMethod method) {
+  return method == TrainingMethod::fbs || method == TrainingMethod::fbs_sda;
+}
+
+/// How a source clip finds its target: any of its class, or first a simultaneous recording.
+enum class Pairing { label, parallel };
+inline constexpr std::array<std::string_view, 2> pairing_names{"label", "parallel"};
+
+/// What all methods share, so that they are compared on the same network and budget.
+struct TrainingOptions {
+  Index width = 64;
+  /// An epoch is as many clips as the training set holds.
+  Index epochs = 40;
+  /// Clips a step, over all ranks.
+  Index batch = 32;
+  /// The peak learning rate; by default the one that suits the method's optimiser.
+  std::optional<double> learning_rate{};
+  /// The share of the steps over which the rate rises to its peak.
+  double warmup = 0.05;
+  /// The source device; by default the one with most training clips.
+  std::string source{};
+  Pairing pairs = Pairing::label;
+  /// The share of the steps before the alignment term starts.
+  double pretrain = 0.5;
+  /// The weight of the alignment term.
+  double alignment = 1;
+  /// Mixup's weights come from Beta(mixup, mixup); 0 turns it off.
+  double mixup = 0.2;
+  /// The largest share of the frames or bands that each part of SpecAugment alters.
+  double spec_augment = 0.1;
+};
+
+Settings settings_of(const TrainingOptions& options);
+
+}  // namespace decant

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "decant/store/output.hpp"
+
+namespace decant {
+
+enum class ClipChoice { all, test };
+inline constexpr std::array<std::string_view, 2> clip_choice_names{"all", "test"};
+
+struct PredictOptions {
+  /// A model file, or a folder of results.
+  std::filesystem::path model{};
+  /// One store, one corpus, or audio files.
+  std::vector<std::filesystem::path> inputs{};
+  ClipChoice clips = ClipChoice::all;
+  /// Unlabelled clips of the new device, given as the inputs are; none for no calibration.
+  std::vector<std::filesystem::path> calibration{};
+  /// Where the weights of PaSST or AST are, if they have moved since the model was made.
+  std::filesystem::path weights{};
+  Destination out{};
+};
+
+/// Writes the clips' class probabilities, and prints scores where the input has labels.
+void predict(Context& context, const PredictOptions& options);
+
+}  // namespace decant

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "decant/pipeline/features.hpp"
+#include "decant/pipeline/fit.hpp"
+#include "decant/pipeline/train.hpp"
+
+namespace decant {
+
+struct RunOptions {
+  std::filesystem::path corpus{};
+  FrontEndOptions front_end{};
+  /// Without `blocks`, they are the classes of the target.
+  BasisOptions basis{};
+  Experiment experiment{};
+  /// The share of the training rows on which the projection is checked, unless k is given.
+  double validation = 0.2;
+  Destination out{};
+};
+
+/// The main job: log-mels, their common basis, and a CNN trained on what that leaves. Steps that
+/// are already done are skipped.
+void run(Context& context, const RunOptions& options);
+
+}  // namespace decant

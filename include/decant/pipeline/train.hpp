@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "decant/learn/task.hpp"
+#include "decant/learn/training_options.hpp"
+#include "decant/pipeline/projector.hpp"
+#include "decant/store/output.hpp"
+
+namespace decant {
+
+/// Which networks to train.
+struct Experiment {
+  std::string target = "scene";
+  /// The label that names the device; by default `device`, if the store has it.
+  std::optional<std::string> domain{};
+  std::vector<TrainingMethod> methods{TrainingMethod::robust};
+  Index seed = 0;
+  /// Each method is trained with this many seeds, from `seed` on.
+  Index seeds = 1;
+  TrainingOptions training{};
+};
+
+Settings settings_of(const Experiment& experiment);
+
+/// Refuses an experiment that cannot be done on `store`.
+Task task_of(const Store& store, const Experiment& experiment);
+
+/// Refuses a projection that does not fit the store, or that would give the target away.
+RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task);
+
+struct TrainOptions {
+  std::filesystem::path store{};
+  /// A basis to project out of each clip as it is read; none if empty.
+  std::filesystem::path basis{};
+  Experiment experiment{};
+  /// The share of the training rows on which an extra training, without them, is scored.
+  double validation = 0;
+  Destination out{};
+};
+
+/// Trains, scores and saves a CNN for each method and seed.
+void train(Context& context, const TrainOptions& options);
+
+}  // namespace decant

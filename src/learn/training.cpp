@@ -1,0 +1,110 @@
+#include "decant/learn/training.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "decant/learn/batches.hpp"
+#include "decant/nn/muon.hpp"
+
+namespace decant {
+namespace {
+
+/// The learning rate and the weights of the loss at each step.
+struct Schedule {
+  const TrainingOptions& options;
+  TrainingMethod method;
+  Index steps;
+
+  double done(Index step) const { return static_cast<double>(step) / static_cast<double>(steps); }
+  bool aligns(Index step) const { return aligns_pairs(method) && done(step) >= options.pretrain; }
+
+  double peak_rate() const {
+    return options.learning_rate.value_or(method == TrainingMethod::robust ? 0.01 : 0.02);
+  }
+
+  /// A linear rise, a cosine fall, and half of that once pre-training is over.
+  float rate(Index step) const {
+    const double rise = options.warmup > 0 ? std::min(1.0, done(step + 1) / options.warmup) : 1;
+    const double fall = (1 + std::cos(std::numbers::pi * done(step))) / 2;
+    return static_cast<float>(peak_rate() * rise * fall * (aligns(step) ? 0.5 : 1));
+  }
+
+  /// With pairs, the loss is the sources' mean cross-entropy plus the targets'.
+  nn::LossWeights weights(Index step) const {
+    const double each = (aligns_pairs(method) ? 2 : 1) / static_cast<double>(options.batch);
+    return {static_cast<float>(each),
+            static_cast<float>(aligns(step) ? options.alignment * each : 0)};
+  }
+};
+
+using Optimiser = std::function<void(float rate)>;
+
+Optimiser optimiser_for(TrainingMethod method, nn::Parameters& parameters,
+                        const Communicator& comm) {
+  if (method == TrainingMethod::robust) {
+    return [&, muon = nn::Muon(parameters, 0.05F, comm)](float rate) mutable {
+      muon.step(parameters, rate);
+    };
+  }
+  return [&, sgd = nn::Sgd(std::ssize(parameters.values()), 0.9F, 5e-4F)](float rate) mutable {
+    sgd.step(parameters.values(), parameters.gradients(), rate);
+  };
+}
+
+/// Every rank has the same loss, so all of them throw.
+void check_loss(const nn::Loss& loss, const Schedule& schedule, Index step) {
+  constexpr double hopeless = 1000;  // Guessing among 10,000 classes costs 9.2.
+  if (std::isfinite(loss.total()) && loss.classification < hopeless) return;
+  throw Error("{} diverged: the loss is {:g} at step {} of {}; try a --learning-rate below {:g}",
+              name_of(schedule.method), loss.total(), step + 1, schedule.steps,
+              schedule.peak_rate());
+}
+
+}  // namespace
+
+TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod method,
+                     const TrainingOptions& options, std::uint64_t seed) {
+  const Roles roles = roles_in(set.task, method, options);
+  Signature signature = signature_of(set.store, set.task);
+  nn::Cnn network(cnn_shape(signature, options.width), seed, context.comm);
+  Standardisation standardisation = fit_standardisation(context, set, method, roles);
+  Batches batches(context.comm, set, method, roles, standardisation, options, seed);
+  const Optimiser update = optimiser_for(method, network.parameters(), context.comm);
+  const Index clips = options.epochs * std::ssize(set.task.train);
+  const Schedule schedule{options, method, (clips + options.batch - 1) / options.batch};
+
+  std::vector<nn::Loss> losses;
+  Progress progress(context.console, fmt::format("{}, seed {}", name_of(method), seed),
+                    schedule.steps);
+  PhaseTimer& timer = context.timer;
+  for (Index epoch = 0; epoch < std::min(options.epochs, schedule.steps); ++epoch) {
+    const Range steps = share(schedule.steps, epoch, options.epochs);
+    nn::Loss& mean = losses.emplace_back();
+    for (Index step = steps.begin; step < steps.end; ++step) {
+      const nn::Batch batch = timer.time("batches", [&] { return batches.make(step); });
+      const nn::Loss loss = network.compute_gradients(batch, schedule.weights(step), timer);
+      check_loss(loss, schedule, step);
+      timer.time("update", [&] { update(schedule.rate(step)); });
+      mean.classification += loss.classification / static_cast<double>(steps.size());
+      mean.alignment += loss.alignment / static_cast<double>(steps.size());
+      progress.advance(1, fmt::format("epoch {}, loss {:.3f}", epoch + 1, loss.total()));
+    }
+  }
+
+  Settings settings = settings_of(options).set("method", name_of(method)).set("seed", seed);
+  settings.set("learning-rate", schedule.peak_rate());
+  return {
+      {std::move(signature), std::move(standardisation), std::move(network), std::move(settings)},
+      std::move(losses)};
+}
+
+Predictions validate_cnn(Context& context, TrainingSet set, const Holdout& holdout,
+                         TrainingMethod method, const TrainingOptions& options,
+                         std::uint64_t seed) {
+  set.task.train = holdout.fit;
+  TrainedCnn trained = train_cnn(context, set, method, options, seed);
+  return predict_rows(context, trained.classifier, set.projected(), holdout.validation,
+                      set.task.domains);
+}
+
+}  // namespace decant

@@ -1,0 +1,135 @@
+#include "decant/pipeline/predict.hpp"
+
+#include <fstream>
+#include <numeric>
+#include <set>
+
+#include "decant/learn/calibration.hpp"
+#include "decant/learn/cnn_classifier.hpp"
+#include "decant/pipeline/clips.hpp"
+#include "decant/report/results.hpp"
+
+namespace decant {
+namespace {
+
+std::vector<Index> rows_where(Index count, auto&& holds) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < count; ++row) {
+    if (holds(row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+/// The clips' devices, and which of them the model has heard.
+struct HeardDevices {
+  Label all;
+  Label seen;
+
+  HeardDevices(const Clips& clips, const Signature& signature) {
+    const Domain domain = signature.domains.empty() ? Domain{"device"} : signature.domains.front();
+    all = clips.label(domain.name);
+    seen = all.recoded(domain.seen);
+  }
+  bool is_new(Index row) const { return seen.codes[row] == Label::unknown; }
+};
+
+/// Whether any clip is in both: the same file, or a row of the same name.
+bool share_clips(const Clips& first, const Clips& second) {
+  const auto names_of = [](const Clips& clips) {
+    std::set<std::filesystem::path> names;
+    for (const auto& file : clips.files()) names.insert(weakly_canonical(file));
+    for (const std::string& name : clips.filenames()) names.insert(name);
+    return names;
+  };
+  const auto names = names_of(first);
+  return std::ranges::any_of(names_of(second),
+                             [&](const auto& name) { return names.contains(name); });
+}
+
+/// The rows of `clips`, with those of new devices adapted by what `samples` tell of them.
+RowSource calibrated(Context& context, const Model& model, Clips& clips, Clips& samples) {
+  const auto* const cnn = dynamic_cast<const CnnClassifier*>(model.classifier.get());
+  if (cnn == nullptr) throw Error("--calibrate is for the models of train and run, not of study");
+  const HeardDevices sampled(samples, cnn->signature());
+  const auto rows = rows_where(samples.size(), [&](Index row) { return sampled.is_new(row); });
+  if (rows.empty()) throw Error("--calibrate has only clips of devices that the model has heard");
+  const Calibration calibration(context, cnn->standardisation().pooled, samples.source(), rows,
+                                sampled.all);
+  samples.finish(context);
+  context.console.say("Calibrated on {} clips.", rows.size());
+
+  const HeardDevices devices(clips, cnn->signature());
+  return edited(clips.source(), [calibration, devices](Index row, std::span<float> clip) {
+    if (devices.is_new(row)) calibration.apply(clip, devices.all.text(row));
+  });
+}
+
+/// A table carries no record, so it is up to date if it holds the very same text.
+bool save_predictions(const Destination& out, PendingFile& file, const std::string& text) {
+  if (out.overwrite != Overwrite::always && exists(out.path)) {
+    std::ifstream old(out.path, std::ios::binary);
+    if (std::string(std::istreambuf_iterator(old), {}) == text) return false;
+    if (out.overwrite == Overwrite::never) {
+      throw Error("{} exists, and holds other predictions: --force replaces it", out.path.string());
+    }
+  }
+  file.append(text);
+  file.commit();
+  return true;
+}
+
+}  // namespace
+
+void predict(Context& context, const PredictOptions& options) {
+  const Model model = read_model(options.model);
+  const Signature& signature = model.classifier->signature();
+  Clips clips(options.inputs, model, options.weights);
+  const Label split = clips.label("split");
+  const auto is_test = [&](Index row) { return split.text(row) == "test"; };
+  std::vector<Index> rows = rows_where(
+      clips.size(), [&](Index row) { return options.clips == ClipChoice::all || is_test(row); });
+  if (rows.empty()) throw Error("{} has no test clips", options.inputs.front().string());
+
+  std::optional<PendingFile> file;
+  context.comm.on_root([&] {
+    std::vector<std::filesystem::path> inputs = clips.files();
+    inputs.insert(inputs.end(), options.inputs.begin(), options.inputs.end());
+    inputs.push_back(model_file(options.model));
+    refuse_to_replace(inputs, options.out.path);
+    file.emplace(options.out.path);
+  });
+
+  RowSource source = clips.source();
+  std::string heading = "model";
+  if (!options.calibration.empty()) {
+    Clips samples(options.calibration, model, options.weights);
+    source = calibrated(context, model, clips, samples);
+    heading = share_clips(clips, samples) ? "calibrated on scored clips" : "calibrated";
+  }
+  std::vector<Label> domains;
+  for (const Domain& domain : signature.domains) domains.push_back(clips.label(domain.name));
+  const Predictions predictions =
+      predict_rows(context, *model.classifier, source, std::move(rows), domains);
+  clips.finish(context);
+
+  bool is_new = false;
+  context.comm.on_root([&] {
+    is_new = save_predictions(options.out, *file, predictions_tsv(predictions, clips.filenames()));
+  });
+
+  // Training clips would flatter the score.
+  Label truth = clips.label(signature.target);
+  const bool has_test = split.find("test") != Label::unknown;
+  for (Index row = 0; has_test && row < clips.size(); ++row) {
+    if (!is_test(row)) truth.codes[row] = Label::unknown;
+  }
+  if (const auto scores = score_groups(predictions, truth, signature.domains, domains);
+      !scores.empty()) {
+    context.console.say("On the {} clips:\n{}\n", has_test ? "test" : "labelled",
+                        aligned(comparison_table({{heading, {scores}}})));
+  }
+  context.console.say("{} {} the predictions for {} clips.", options.out.path.string(),
+                      is_new ? "holds" : "is up to date, with", predictions.clips());
+}
+
+}  // namespace decant

@@ -1,0 +1,124 @@
+#include "decant/pipeline/train.hpp"
+
+#include <fmt/format.h>
+
+#include "decant/learn/training.hpp"
+#include "decant/pipeline/results.hpp"
+
+namespace decant {
+namespace {
+
+Recipe recipe_of(const TrainOptions& options) {
+  Recipe recipe{"model",
+                settings_of(options.experiment).set("validation", options.validation),
+                {options.store}};
+  if (!options.basis.empty()) recipe.inputs.push_back(options.basis);
+  return recipe;
+}
+
+void announce(const Console& console, const Task& task, const TrainingOptions& options) {
+  console.say("Training on {} clips of {} classes: width {}, {} epochs, batch {}.",
+              task.train.size(), task.target.values_in(task.train).size(), options.width,
+              options.epochs, options.batch);
+  const std::string source = source_device(task, options);
+  if (source.empty()) return;
+  const Label& devices = task.domains.front();
+  console.say("Seen values of {}: {}; the source is {}.", devices.name,
+              some_of(devices.values_in(task.train)), source);
+}
+
+void append_losses(Grid& grid, TrainingMethod method, Index seed,
+                   std::span<const nn::Loss> losses) {
+  for (Index epoch = 0; const nn::Loss& loss : losses) {
+    grid.push_back({name_of(method), fmt::to_string(seed), fmt::to_string(++epoch),
+                    fmt::format("{:.7g}", loss.classification),
+                    fmt::format("{:.7g}", loss.alignment)});
+  }
+}
+
+}  // namespace
+
+Settings settings_of(const Experiment& experiment) {
+  std::vector<std::string> methods;
+  std::ranges::transform(experiment.methods, std::back_inserter(methods),
+                         [](TrainingMethod method) { return name_of(method); });
+  return settings_of(experiment.training)
+      .set("target", experiment.target)
+      .set("domain", experiment.domain.value_or(""))
+      .set("method", fmt::format("{}", fmt::join(methods, ",")))
+      .set("seed", experiment.seed)
+      .set("seeds", experiment.seeds);
+}
+
+Task task_of(const Store& store, const Experiment& experiment) {
+  if (!store.holds_spectrograms()) {
+    throw Error("{} holds embeddings, which are for decant study; the CNN takes log-mels",
+                store.path().string());
+  }
+  std::vector<std::string> domains;
+  if (experiment.domain || (store.has_label("device") && experiment.target != "device")) {
+    domains.push_back(experiment.domain.value_or("device"));
+  }
+  Task task = read_task(store, experiment.target, domains);
+  for (const TrainingMethod method : experiment.methods)
+    roles_in(task, method, experiment.training);
+  return task;
+}
+
+RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task) {
+  projector.check_fits(std::span(store.shape()).subspan(1), store.path().string());
+  refuse_leak(step_of(projector), task.target.name);
+  return row_projection(projector, projector.per.empty() ? Label() : store.label(projector.per));
+}
+
+void train(Context& context, const TrainOptions& options) {
+  const Experiment& experiment = options.experiment;
+  const Store store(options.store);
+  TrainingSet set{store, task_of(store, experiment)};
+  const Task& task = set.task;
+  std::vector<Step> steps = store.steps();
+  if (!options.basis.empty()) {
+    const Projector projector = read_basis(options.basis);
+    set.project = projection_for_training(projector, store, task);
+    steps.push_back(step_of(projector));
+  }
+  OutputFolder folder(context, options.out, recipe_of(options));
+  if (folder.is_up_to_date()) return;
+
+  const auto phase = context.timer.start("train");
+  // A bad test row should be found now, and not after hours of training.
+  for_each_chunk(context, rows_of(store), task.test, [](Range, std::span<float>) {});
+  announce(context.console, task, experiment.training);
+  const Holdout holdout = task.validation.empty()
+                              ? hold_out(store, task, options.validation, experiment.seed)
+                              : Holdout{task.train, task.validation};
+  Results results(context, folder, store, task, steps, set.projected());
+  Grid losses{{"method", "seed", "epoch", "classification", "alignment"}};
+  std::vector<MethodScores> validation;
+
+  for (const TrainingMethod method : experiment.methods) {
+    if (!holdout.validation.empty()) validation.push_back({name_of(method)});
+    for (Index seed = experiment.seed; seed < experiment.seed + experiment.seeds; ++seed) {
+      TrainedCnn trained = train_cnn(context, set, method, experiment.training, seed);
+      append_losses(losses, method, seed, trained.losses);
+      results.add(name_of(method), seed, trained.classifier,
+                  method == experiment.methods.front() && seed == experiment.seed);
+      if (holdout.validation.empty()) continue;
+      const Predictions predictions =
+          holdout.fit == task.train
+              ? predict_rows(context, trained.classifier, set.projected(), holdout.validation,
+                             task.domains)
+              : validate_cnn(context, set, holdout, method, experiment.training, seed);
+      validation.back().seeds.push_back({score(predictions, task.target)});
+    }
+  }
+
+  results.add_table("losses", losses);
+  if (!validation.empty()) {
+    results.add_table("validation", results_table(validation));
+    context.console.say("\nOn validation clips:\n{}", aligned(comparison_table(validation)));
+  }
+  results.finish();
+}
+
+}  // namespace decant
