@@ -7,6 +7,7 @@
 namespace decant::cli {
 
 Command run_command();
+Command demo_command();
 Command features_command();
 Command embed_command();
 Command import_command();
@@ -19,8 +20,9 @@ Command info_command();
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
-  for (const auto make : {run_command, features_command, embed_command, import_command, fit_command,
-                          project_command, train_command, predict_command, info_command}) {
+  for (const auto make :
+       {run_command, demo_command, features_command, embed_command, import_command, fit_command,
+        project_command, train_command, predict_command, info_command}) {
     commands.push_back(make());
   }
   return commands;
