@@ -15,40 +15,10 @@
 #include <hwy/highway.h>
 
 #include "nn/feature_map.hpp"
+#include "nn/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Tag = hn::CappedTag<float, pack>;
-using Vector = hn::Vec<Tag>;
-template <Index count>
-using Vectors = std::array<Vector, count>;
-constexpr Index lanes = hn::MaxLanes(Tag());
-
-HWY_INLINE Vector zero() {
-  return hn::Zero(Tag());
-}
-HWY_INLINE Vector splat(float value) {
-  return hn::Set(Tag(), value);
-}
-HWY_INLINE Vector load(const float* from) {
-  return hn::Load(Tag(), from);
-}
-HWY_INLINE void store(Vector values, float* to) {
-  hn::Store(values, Tag(), to);
-}
-/// factor * values + addend
-HWY_INLINE Vector mul_add(float factor, Vector values, Vector addend) {
-  return hn::MulAdd(splat(factor), values, addend);
-}
-
-/// Calls `work(i)` for each i below `count`, written out, so that arrays can stay in registers.
-template <int count>
-HWY_INLINE void unrolled(auto work) {
-#pragma GCC unroll 32
-  for (int i = 0; i < count; ++i) work(i);
-}
 
 /// Calls `work(pixel)` for the pixels of `tile` that are in `map`.
 HWY_INLINE void for_each_pixel(const FeatureMap& map, const Tile& tile, auto work) {

@@ -10,7 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "nn/pixels-inl.hpp"
+#include "nn/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {

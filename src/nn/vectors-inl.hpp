@@ -1,0 +1,55 @@
+// Shorthand for the kernels, whose vectors are at most a pack wide.
+
+// Highway's guard, which lets the file in once for each instruction set.
+#if defined(DECANT_NN_VECTORS) == defined(HWY_TARGET_TOGGLE)
+#ifdef DECANT_NN_VECTORS
+#undef DECANT_NN_VECTORS
+#else
+#define DECANT_NN_VECTORS
+#endif
+
+#include <algorithm>
+#include <array>
+
+#include <hwy/highway.h>
+
+#include "nn/feature_map.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace decant::nn::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, pack>;
+using Vector = hn::Vec<Tag>;
+template <Index count>
+using Vectors = std::array<Vector, count>;
+constexpr Index lanes = hn::MaxLanes(Tag());
+
+HWY_INLINE Vector zero() {
+  return hn::Zero(Tag());
+}
+HWY_INLINE Vector splat(float value) {
+  return hn::Set(Tag(), value);
+}
+HWY_INLINE Vector load(const float* from) {
+  return hn::Load(Tag(), from);
+}
+HWY_INLINE void store(Vector values, float* to) {
+  hn::Store(values, Tag(), to);
+}
+/// factor * values + addend
+HWY_INLINE Vector mul_add(float factor, Vector values, Vector addend) {
+  return hn::MulAdd(splat(factor), values, addend);
+}
+
+/// Calls `work(i)` for each i below `count`, written out, so that arrays can stay in registers.
+template <int count>
+HWY_INLINE void unrolled(auto work) {
+#pragma GCC unroll 32
+  for (int i = 0; i < count; ++i) work(i);
+}
+
+}  // namespace decant::nn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
