@@ -32,12 +32,12 @@ bool asks_for_help(const std::string& word) {
   return word == "--help" || word == "-h";
 }
 
-int dispatch(std::vector<std::string> words) {
+int dispatch(const std::vector<std::string>& arguments) {
   // Help needs no MPI, which takes half a second to start.
   const std::vector<Command> commands = all_commands();
-  if (words.empty()) return answer(stderr, overview(commands), 2);
-  const std::string name = words.front();
-  words.erase(words.begin());
+  if (arguments.empty()) return answer(stderr, overview(commands), 2);
+  const std::string& name = arguments.front();
+  const std::vector<std::string> words(arguments.begin() + 1, arguments.end());
   if (asks_for_help(name) || name == "help") return answer(stdout, overview(commands), 0);
   if (name == "--version") return answer(stdout, "decant " DECANT_VERSION "\n", 0);
   const auto command = std::ranges::find(commands, name, &Command::name);
@@ -49,6 +49,7 @@ int dispatch(std::vector<std::string> words) {
     if (command == commands.end()) throw UsageError("no command '{}'; see decant --help", name);
     comm.agree([&] { parse(*command, words); });
     Context context{comm, Console::standard(comm)};
+    context.arguments = arguments;
     command->run(context);
     print_timing(context);
     return 0;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "decant/parallel/communicator.hpp"
 #include "decant/parallel/console.hpp"
 #include "decant/parallel/timer.hpp"
@@ -12,6 +15,8 @@ struct Context {
   Communicator comm{};
   Console console{};
   PhaseTimer timer{};
+  /// What followed `decant` on the command line, for reports to quote.
+  std::vector<std::string> arguments{};
 };
 
 }  // namespace decant
