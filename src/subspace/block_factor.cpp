@@ -95,14 +95,9 @@ void BlockFactor::add_to_gram(RowPointers rows) {
     const RowPointers sample = rows.first(std::min<std::size_t>(rows.size(), 32));
     shift_ = gather_columns(sample, dimension_).rowwise().mean().cast<float>().cast<double>();
   }
-  if (arithmetic_ == Arithmetic::gram32) {
-    const Eigen::VectorXf shift = shift_.cast<float>();
-    add_gram32(rows, std::span(shift.data(), dimension_), shifted_sum_.data(), square_.data());
-  } else {
-    const Matrix shifted = gather_columns(rows, dimension_).colwise() - shift_;
-    shifted_sum_ += shifted.rowwise().sum();
-    square_.selfadjointView<Eigen::Lower>().rankUpdate(shifted);
-  }
+  const Eigen::VectorXf shift = shift_.cast<float>();
+  add_gram(arithmetic_ == Arithmetic::gram32 ? Precision::float32 : Precision::float64, rows,
+           std::span(shift.data(), dimension_), shifted_sum_.data(), square_.data());
 }
 
 void BlockFactor::merge(const BlockFactor& other) {
@@ -208,7 +203,7 @@ BlockSpectrum BlockFactor::gram_spectrum(const CobecOptions& options, const Dire
 
 BlockSpectrum BlockFactor::spectrum(const CobecOptions& options, Index min_directions) && {
   const DirectionCount count = [&](const BlockSpectrum& spectrum) {
-    return std::min(std::max(spectrum.rank(options) + 1, min_directions), spectrum.energies.size());
+    return std::min(std::max(spectrum.rank(options) + 6, min_directions), spectrum.energies.size());
   };
   if (form_ == Form::gram) return gram_spectrum(options, count);
   if (form_ == Form::triangle) {

@@ -25,7 +25,8 @@ class BlockFactor {
   /// Merges what rank `from` sends.
   void receive(const Communicator& comm, int from);
 
-  /// Uses the factor up. Has the directions that `options` keep and one more, or `min_directions`.
+  /// Uses the factor up. Has the directions that `options` keep and a few more, or
+  /// `min_directions`.
   BlockSpectrum spectrum(const CobecOptions& options, Index min_directions = 0) &&;
 
  private:

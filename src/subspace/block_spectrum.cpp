@@ -1,5 +1,6 @@
 #include "subspace/block_spectrum.hpp"
 
+#include <cfloat>
 #include <cmath>
 
 namespace decant {
@@ -51,17 +52,31 @@ bool BlockSpectrum::is_resolved(const CobecOptions& options) const {
   return (energies.head(std::min(needed, energies.size())).array() > resolution()).all();
 }
 
-Matrix BlockSpectrum::doubt(Index rank) const {
+Matrix BlockSpectrum::shaken(Index rank, Random random) const {
+  const auto sense = [&] { return random() % 2 == 0 ? 1.0 : -1.0; };
+  // Energies that were not computed are taken to be as close to the cut as they can be.
   Eigen::ArrayXd all = Eigen::ArrayXd::Zero(dimension);
-  // Those that were not computed are taken to be as close to the cut as they can be.
   all.head(std::min(samples, dimension)) = energies[energies.size() - 1];
   all.head(energies.size()) = energies;
-  Matrix scaled = directions.leftCols(std::min(rank + 1, directions.cols()));
-  for (Index i = 0; i < scaled.cols(); ++i) {
-    const auto across = i < rank ? all.segment(rank, dimension - rank) : all.segment(0, rank);
-    scaled.col(i) *= (rounding / (across - all[i]).abs().max(rounding)).matrix().norm();
+
+  // A few random directions stand for all those beyond the ones at hand.
+  constexpr Index stand_ins = 4;
+  const Index at_hand = directions.cols() - rank;
+  Matrix beyond(dimension, at_hand + stand_ins);
+  beyond << directions.rightCols(at_hand), Matrix::NullaryExpr(dimension, stand_ins, sense);
+  auto far = beyond.rightCols(stand_ins);
+  far -= directions * (directions.transpose() * far);
+  for (auto direction : far.colwise()) direction.normalize();
+
+  Matrix angles(beyond.cols(), rank);
+  for (Index i = 0; i < rank; ++i) {
+    const Vector sizes = rounding / (all[i] - all.tail(dimension - rank)).max(rounding + DBL_MIN);
+    angles.col(i) << sizes.head(at_hand),
+        Vector::Constant(stand_ins,
+                         sizes.tail(sizes.size() - at_hand).norm() / std::sqrt(stand_ins));
   }
-  return scaled;
+  return directions.leftCols(rank) +
+         beyond * angles.unaryExpr([&](double angle) { return angle * sense(); }).eval();
 }
 
 }  // namespace decant

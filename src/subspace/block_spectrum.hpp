@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decant/parallel/random.hpp"
 #include "decant/subspace/cobec.hpp"
 
 namespace decant {
@@ -25,9 +26,9 @@ struct BlockSpectrum {
   Index rank(const CobecOptions& options) const;
   /// Whether finer arithmetic would give the same `rank`.
   bool is_resolved(const CobecOptions& options) const;
-  /// The first `rank` directions and the next, each scaled by the angle through which rounding is
-  /// likely to have turned it across the cut.
-  Matrix doubt(Index rank) const;
+  /// The first `rank` directions, turned across the cut by as much as rounding is likely to have
+  /// turned them, but in other, random senses.
+  Matrix shaken(Index rank, Random random) const;
 };
 
 }  // namespace decant

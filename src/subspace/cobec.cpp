@@ -29,30 +29,42 @@ void check_block_counts(const std::vector<Cell>& cells, const BlockRows& rows) {
 /// What this rank holds towards one basis.
 struct Group {
   CutBlocks blocks;
-  /// See `BlockSpectrum::doubt`.
-  Stack doubt;
+  /// The same as other rounding errors might have left them. Empty if there is no finer arithmetic.
+  CutBlocks shaken;
 };
+
+/// Whether the shaken blocks give the same basis.
+bool survives_rounding(Context& context, const Group& group, const CommonBasis& common) {
+  const Matrix& basis = common.basis;
+  const auto outside = [&](const Matrix& columns) {
+    return context.comm.from_root((columns - basis * (basis.transpose() * columns)).norm());
+  };
+  Matrix product = group.shaken.directions * (group.shaken.directions.transpose() * basis);
+  context.comm.sum(product);
+  const double residual = outside(product);
+  // Residual / eigengap bounds the angle, which often saves solving again.
+  return residual <= rounding_tolerance * common.eigengap ||
+         outside(solve(context, group.shaken, {.k = basis.cols()}).basis) <= rounding_tolerance;
+}
 
 struct Solved {
   CommonBasis common;
-  /// To first order: the blocks' doubtful turns matter as far as they touch the basis.
-  double rounding_error = 0;
+  bool is_accurate = true;
 };
 
 std::vector<Solved> solve_groups(Context& context, const std::vector<Group>& groups,
                                  const std::vector<std::string>& domains,
-                                 const CobecOptions& options) {
+                                 const CobecOptions& options, bool last_resort) {
   std::vector<Solved> solved(groups.size());
   const auto solve_group = [&](Context& ranks, Index group) {
-    auto& [common, rounding_error] = solved[group];
+    auto& [common, is_accurate] = solved[group];
     try {
       common = solve(ranks, groups[group].blocks, options);
     } catch (const Error& failure) {
       if (group == 0) throw;
       throw Error("in domain '{}', {}", domains[group - 1], failure.what());
     }
-    const double turn = (groups[group].doubt.columns().transpose() * common.basis).squaredNorm();
-    rounding_error = std::sqrt(ranks.comm.sum(turn)) / std::max(common.eigengap, 1e-6);
+    is_accurate = last_resort || survives_rounding(ranks, groups[group], common);
   };
   if (context.comm.size() > 1 || groups.size() == 1) {
     for (Index group = 0; group < std::ssize(groups); ++group) solve_group(context, group);
@@ -72,7 +84,7 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
                                      const std::vector<Cell>& cells, const CobecOptions& options,
                                      Arithmetic arithmetic, bool last_resort) {
   std::vector<Group> groups(rows.domain_names.size() + 1,
-                            {CutBlocks(rows.dimension), Stack(rows.dimension)});
+                            {CutBlocks(rows.dimension), CutBlocks(rows.dimension)});
   Index unresolved = 0;
   factor_blocks(context, rows, cells, arithmetic, [&](std::vector<CellFactor>& factors) {
     std::vector<BlockSpectrum> spectra(factors.size());
@@ -83,8 +95,10 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
       for (Index i = 0; i < std::ssize(factors); ++i) {
         if (factors[i].cell.group != group) continue;
         const Index rank = spectra[i].rank(options);
-        groups[group].blocks.add(spectra[i], rank);
-        if (!last_resort && rank > 0) groups[group].doubt.add(spectra[i].doubt(rank));
+        groups[group].blocks.add(spectra[i].directions.leftCols(rank));
+        if (!last_resort && rank > 0) {
+          groups[group].shaken.add(spectra[i].shaken(rank, Random(factors[i].cell.block, group)));
+        }
       }
     });
     for (const BlockSpectrum& spectrum : spectra)
@@ -92,10 +106,9 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
   });
   if (!last_resort && context.comm.sum(unresolved) > 0) return std::nullopt;
 
-  const std::vector<Solved> solved = solve_groups(context, groups, rows.domain_names, options);
-  if (std::ranges::any_of(
-          solved, [](const Solved& one) { return one.rounding_error > rounding_tolerance; }))
-    return std::nullopt;
+  const std::vector<Solved> solved =
+      solve_groups(context, groups, rows.domain_names, options, last_resort);
+  if (!std::ranges::all_of(solved, &Solved::is_accurate)) return std::nullopt;
   CobecResult result{.all_domains = solved[0].common, .arithmetic = arithmetic};
   for (const Solved& domain : std::span(solved).subspan(1))
     result.domain_wise.push_back(domain.common);

@@ -34,7 +34,8 @@ CommonBasis FactoredBlocks::common_basis(const CobecOptions& options) const {
   check_block_count(size_);
   CutBlocks blocks(dimension_);
   for (const BlockSpectrum& spectrum : (*spectra_)[options.center ? 1 : 0]) {
-    blocks.add(spectrum, std::min(spectrum.rank(options), spectrum.directions.cols()));
+    blocks.add(
+        spectrum.directions.leftCols(std::min(spectrum.rank(options), spectrum.directions.cols())));
   }
   Context alone;
   return solve(alone, blocks, options);

@@ -200,15 +200,12 @@ void share_answer(Context& context, Index dimension, CommonBasis& result) {
 
 }  // namespace
 
-void Stack::add(const Eigen::Ref<const Matrix>& columns) {
-  columns_.conservativeResize(Eigen::NoChange, columns_.cols() + columns.cols());
-  columns_.rightCols(columns.cols()) = columns;
-  if (columns_.cols() > 6 * columns_.rows()) columns_ = fewer_columns(columns_);
-}
-
-void CutBlocks::add(const BlockSpectrum& spectrum, Index rank) {
-  directions.add(spectrum.directions.leftCols(rank));
+void CutBlocks::add(const Eigen::Ref<const Matrix>& block_directions) {
+  const Index rank = block_directions.cols();
   ++rank_counts[rank];
+  directions.conservativeResize(Eigen::NoChange, directions.cols() + rank);
+  directions.rightCols(rank) = block_directions;
+  if (directions.cols() > 6 * directions.rows()) directions = fewer_columns(directions);
 }
 
 double chance_eigenvalue(std::span<const Index> rank_counts, Index shared) {
@@ -234,7 +231,7 @@ void check_block_count(Index blocks) {
 }
 
 CommonBasis solve(Context& context, const CutBlocks& blocks, const CobecOptions& options) {
-  const Matrix& directions = blocks.directions.columns();
+  const Matrix& directions = blocks.directions;
   std::vector<Index> rank_counts = blocks.rank_counts;
   context.timer.time("allreduce", [&] { context.comm.sum(rank_counts); });
   CommonBasis result{.blocks = block_count(rank_counts), .min_block_rank = directions.rows()};

@@ -1,30 +1,19 @@
 #pragma once
 
-#include "subspace/block_spectrum.hpp"
+#include "decant/subspace/cobec.hpp"
 
 namespace decant {
 
-/// Columns side by side, of which only the sum of the outer products matters. When they grow many
-/// they are replaced by at most d that have the same sum, which bounds memory and a round's work.
-class Stack {
- public:
-  explicit Stack(Index dimension) : columns_(dimension, 0) {}
-
-  void add(const Eigen::Ref<const Matrix>& columns);
-  const Matrix& columns() const { return columns_; }
-
- private:
-  Matrix columns_;
-};
-
 /// The blocks whose factors ended on this rank, each cut to its leading directions.
 struct CutBlocks {
-  Stack directions;
+  /// Side by side. Only the sum of their outer products matters, so when they grow many they are
+  /// replaced by at most d that have the same sum, which bounds memory and a round's work.
+  Matrix directions;
   /// How many of them have each block rank, from 0 to d.
   std::vector<Index> rank_counts;
 
-  explicit CutBlocks(Index dimension) : directions(dimension), rank_counts(dimension + 1) {}
-  void add(const BlockSpectrum& spectrum, Index rank);
+  explicit CutBlocks(Index dimension) : directions(dimension, 0), rank_counts(dimension + 1) {}
+  void add(const Eigen::Ref<const Matrix>& block_directions);
 };
 
 /// Throws if there are too few blocks for anything to be common.

@@ -32,14 +32,16 @@ TEST(Kernels, GramMatchesBlas) {
         const Eigen::VectorXf shift = gaussian(dimension, 1, 2).cast<float>();
         std::vector<const float*> rows;
         for (const auto column : columns.colwise()) rows.push_back(column.data());
-        Vector sum = Vector::Ones(dimension);
-        Matrix gram = Matrix::Ones(dimension, dimension);
-        add_gram32(rows, std::span(shift.data(), dimension), sum.data(), gram.data());
-
-        const Matrix shifted = (columns.colwise() - shift).cast<double>();
+        const Matrix shifted = columns.cast<double>().colwise() - shift.cast<double>();
         const Matrix expected = (shifted * shifted.transpose()).array() + 1;
-        EXPECT_TRUE(Matrix(gram.selfadjointView<Eigen::Lower>()).isApprox(expected, 1e-6));
-        EXPECT_TRUE(sum.isApprox(shifted.rowwise().sum() + Vector::Ones(dimension), 1e-6));
+        for (const Precision precision : {Precision::float32, Precision::float64}) {
+          Vector sum = Vector::Ones(dimension);
+          Matrix gram = Matrix::Ones(dimension, dimension);
+          add_gram(precision, rows, std::span(shift.data(), dimension), sum.data(), gram.data());
+          const double tolerance = precision == Precision::float32 ? 1e-6 : 1e-14;
+          EXPECT_TRUE(Matrix(gram.selfadjointView<Eigen::Lower>()).isApprox(expected, tolerance));
+          EXPECT_TRUE(sum.isApprox(shifted.rowwise().sum() + Vector::Ones(dimension), tolerance));
+        }
       }
     }
   });
