@@ -52,7 +52,11 @@ bool BlockSpectrum::is_resolved(const CobecOptions& options) const {
   return (energies.head(std::min(needed, energies.size())).array() > resolution()).all();
 }
 
-Matrix BlockSpectrum::shaken(Index rank, Random random) const {
+std::optional<Matrix> BlockSpectrum::shaken(Index rank, Random random) const {
+  if (rank == 0) return std::nullopt;
+  const double next = rank < energies.size() ? energies[rank] : 0;
+  if (rounding <= 1e-10 * (energies[rank - 1] - next)) return std::nullopt;
+
   const auto sense = [&] { return random() % 2 == 0 ? 1.0 : -1.0; };
   // Energies that were not computed are taken to be as close to the cut as they can be.
   Eigen::ArrayXd all = Eigen::ArrayXd::Zero(dimension);

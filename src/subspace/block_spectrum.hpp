@@ -27,8 +27,8 @@ struct BlockSpectrum {
   /// Whether finer arithmetic would give the same `rank`.
   bool is_resolved(const CobecOptions& options) const;
   /// The first `rank` directions, turned across the cut by as much as rounding is likely to have
-  /// turned them, but in other, random senses.
-  Matrix shaken(Index rank, Random random) const;
+  /// turned them, but in other, random senses. Nothing if that is too little to matter.
+  std::optional<Matrix> shaken(Index rank, Random random) const;
 };
 
 }  // namespace decant

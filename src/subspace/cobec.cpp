@@ -28,23 +28,34 @@ void check_block_counts(const std::vector<Cell>& cells, const BlockRows& rows) {
 
 /// What this rank holds towards one basis.
 struct Group {
-  CutBlocks blocks;
-  /// The same as other rounding errors might have left them. Empty if there is no finer arithmetic.
+  explicit Group(Index dimension) : firm(dimension), shaky(dimension), shaken(dimension) {}
+
+  void add(const BlockSpectrum& spectrum, Index rank,
+           const std::optional<Matrix>& shaken_directions) {
+    (shaken_directions ? shaky : firm).add(spectrum.directions.leftCols(rank));
+    if (shaken_directions) shaken.add(*shaken_directions);
+  }
+
+  /// The blocks that rounding has not turned to speak of, and the others.
+  CutBlocks firm;
+  CutBlocks shaky;
+  /// The others as different rounding errors might have left them.
   CutBlocks shaken;
 };
 
 /// Whether the shaken blocks give the same basis.
 bool survives_rounding(Context& context, const Group& group, const CommonBasis& common) {
   const Matrix& basis = common.basis;
+  if (basis.cols() == 0) return true;
   const auto outside = [&](const Matrix& columns) {
     return context.comm.from_root((columns - basis * (basis.transpose() * columns)).norm());
   };
-  Matrix product = group.shaken.directions * (group.shaken.directions.transpose() * basis);
-  context.comm.sum(product);
-  const double residual = outside(product);
+  Matrix change = group.shaken.times(basis) - group.shaky.times(basis);
+  context.comm.sum(change);
   // Residual / eigengap bounds the angle, which often saves solving again.
-  return residual <= rounding_tolerance * common.eigengap ||
-         outside(solve(context, group.shaken, {.k = basis.cols()}).basis) <= rounding_tolerance;
+  if (outside(change) <= rounding_tolerance * std::max(common.eigengap, 0.0)) return true;
+  const CommonBasis again = solve(context, group.firm + group.shaken, {.k = basis.cols()});
+  return outside(again.basis) <= rounding_tolerance;
 }
 
 struct Solved {
@@ -54,17 +65,17 @@ struct Solved {
 
 std::vector<Solved> solve_groups(Context& context, const std::vector<Group>& groups,
                                  const std::vector<std::string>& domains,
-                                 const CobecOptions& options, bool last_resort) {
+                                 const CobecOptions& options) {
   std::vector<Solved> solved(groups.size());
   const auto solve_group = [&](Context& ranks, Index group) {
     auto& [common, is_accurate] = solved[group];
     try {
-      common = solve(ranks, groups[group].blocks, options);
+      common = solve(ranks, groups[group].firm + groups[group].shaky, options);
     } catch (const Error& failure) {
       if (group == 0) throw;
       throw Error("in domain '{}', {}", domains[group - 1], failure.what());
     }
-    is_accurate = last_resort || survives_rounding(ranks, groups[group], common);
+    is_accurate = survives_rounding(ranks, groups[group], common);
   };
   if (context.comm.size() > 1 || groups.size() == 1) {
     for (Index group = 0; group < std::ssize(groups); ++group) solve_group(context, group);
@@ -83,31 +94,25 @@ std::vector<Solved> solve_groups(Context& context, const std::vector<Group>& gro
 std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
                                      const std::vector<Cell>& cells, const CobecOptions& options,
                                      Arithmetic arithmetic, bool last_resort) {
-  std::vector<Group> groups(rows.domain_names.size() + 1,
-                            {CutBlocks(rows.dimension), CutBlocks(rows.dimension)});
+  std::vector<Group> groups(rows.domain_names.size() + 1, Group(rows.dimension));
   Index unresolved = 0;
   factor_blocks(context, rows, cells, arithmetic, [&](std::vector<CellFactor>& factors) {
     std::vector<BlockSpectrum> spectra(factors.size());
+    std::vector<std::optional<Matrix>> shaken(factors.size());
     parallel_for(std::ssize(factors), [&](Index i, int) {
+      const Cell& cell = factors[i].cell;
       spectra[i] = BlockFactor(std::move(factors[i].factor)).spectrum(options);
+      if (!last_resort)
+        shaken[i] = spectra[i].shaken(spectra[i].rank(options), Random(cell.block, cell.group));
     });
-    parallel_for(std::ssize(groups), [&](Index group, int) {
-      for (Index i = 0; i < std::ssize(factors); ++i) {
-        if (factors[i].cell.group != group) continue;
-        const Index rank = spectra[i].rank(options);
-        groups[group].blocks.add(spectra[i].directions.leftCols(rank));
-        if (!last_resort && rank > 0) {
-          groups[group].shaken.add(spectra[i].shaken(rank, Random(factors[i].cell.block, group)));
-        }
-      }
-    });
-    for (const BlockSpectrum& spectrum : spectra)
-      unresolved += spectrum.is_resolved(options) ? 0 : 1;
+    for (Index i = 0; i < std::ssize(factors); ++i) {
+      groups[factors[i].cell.group].add(spectra[i], spectra[i].rank(options), shaken[i]);
+      if (!spectra[i].is_resolved(options)) ++unresolved;
+    }
   });
   if (!last_resort && context.comm.sum(unresolved) > 0) return std::nullopt;
 
-  const std::vector<Solved> solved =
-      solve_groups(context, groups, rows.domain_names, options, last_resort);
+  const std::vector<Solved> solved = solve_groups(context, groups, rows.domain_names, options);
   if (!std::ranges::all_of(solved, &Solved::is_accurate)) return std::nullopt;
   CobecResult result{.all_domains = solved[0].common, .arithmetic = arithmetic};
   for (const Solved& domain : std::span(solved).subspan(1))

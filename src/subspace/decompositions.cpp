@@ -27,10 +27,8 @@ void update_qr(Matrix& triangle, Matrix rows, Index triangular_rows) {
                                              reflector_blocks.data(), panel, work.data()));
 }
 
-Matrix fewer_columns(const Eigen::Ref<const Matrix>& columns) {
-  const Index size = columns.rows();
-  Matrix lower = Matrix::Zero(size, size);
-  lower.selfadjointView<Eigen::Lower>().rankUpdate(columns);
+Matrix square_root(Matrix lower) {
+  const Index size = lower.rows();
   std::vector<lapack_int> pivots(size);
   lapack_int rank = 0;
   // A positive status only says that the rank is not full.

@@ -41,8 +41,9 @@ Svd svd(Matrix matrix);
 /// `triangular_rows` are upper triangular too.
 void update_qr(Matrix& triangle, Matrix rows, Index triangular_rows = 0);
 
-/// At most d columns F with F Fᵀ = columns columnsᵀ.
-Matrix fewer_columns(const Eigen::Ref<const Matrix>& columns);
+/// F with F Fᵀ = the semidefinite matrix whose `lower` triangle is given and whose upper one is
+/// zero.
+Matrix square_root(Matrix lower);
 
 /// An orthonormal basis that grows by blocks. Being a product of Householder reflectors, it stays
 /// orthonormal even where a block adds nothing new.

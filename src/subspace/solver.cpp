@@ -200,14 +200,6 @@ void share_answer(Context& context, Index dimension, CommonBasis& result) {
 
 }  // namespace
 
-void CutBlocks::add(const Eigen::Ref<const Matrix>& block_directions) {
-  const Index rank = block_directions.cols();
-  ++rank_counts[rank];
-  directions.conservativeResize(Eigen::NoChange, directions.cols() + rank);
-  directions.rightCols(rank) = block_directions;
-  if (directions.cols() > 6 * directions.rows()) directions = fewer_columns(directions);
-}
-
 double chance_eigenvalue(std::span<const Index> rank_counts, Index shared) {
   // Random subspaces are nearly free, so the R-transforms of their projections add, and the edge of
   // the sum's spectrum is the least value of 1/t + R(t).
@@ -231,8 +223,8 @@ void check_block_count(Index blocks) {
 }
 
 CommonBasis solve(Context& context, const CutBlocks& blocks, const CobecOptions& options) {
-  const Matrix& directions = blocks.directions;
-  std::vector<Index> rank_counts = blocks.rank_counts;
+  const Matrix directions = context.timer.time("P update", [&] { return blocks.directions(); });
+  std::vector<Index> rank_counts = blocks.rank_counts();
   context.timer.time("allreduce", [&] { context.comm.sum(rank_counts); });
   CommonBasis result{.blocks = block_count(rank_counts), .min_block_rank = directions.rows()};
   for (Index rank = 0; rank < std::ssize(rank_counts); ++rank) {

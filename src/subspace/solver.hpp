@@ -2,19 +2,9 @@
 
 #include "decant/subspace/cobec.hpp"
 
+#include "subspace/cut_blocks.hpp"
+
 namespace decant {
-
-/// The blocks whose factors ended on this rank, each cut to its leading directions.
-struct CutBlocks {
-  /// Side by side. Only the sum of their outer products matters, so when they grow many they are
-  /// replaced by at most d that have the same sum, which bounds memory and a round's work.
-  Matrix directions;
-  /// How many of them have each block rank, from 0 to d.
-  std::vector<Index> rank_counts;
-
-  explicit CutBlocks(Index dimension) : directions(dimension, 0), rank_counts(dimension + 1) {}
-  void add(const Eigen::Ref<const Matrix>& block_directions);
-};
 
 /// Throws if there are too few blocks for anything to be common.
 void check_block_count(Index blocks);

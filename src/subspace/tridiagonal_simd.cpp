@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "decant/parallel/memory.hpp"
+
 #include "subspace/kernels.hpp"
 #include "subspace/lapack.hpp"
 
@@ -13,6 +15,7 @@
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
 #include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -34,6 +37,7 @@ class Strips {
       starts_.push_back(starts_.back() + (height_ - top(column)) * strip_width);
     }
     values_ = hwy::AllocateAligned<double>(starts_.back());
+    prefer_huge_pages(values_.get(), starts_.back() * sizeof(double));
     std::fill_n(values_.get(), starts_.back(), 0.0);
     for (Index column = 0; column < size; ++column) {
       for (Index row = top(column); row < column; ++row)
@@ -80,10 +84,12 @@ HWY_INLINE void sweep_strip(Strips& strips, Index column, const double* v, const
     next_here[c] = hn::Set(doubles, next[column + c]);
     dots[c] = hn::Zero(doubles);
   }
+  constexpr Index ahead = 8 * tile_height * strip_width;
   const Index top = Strips::top(column);
   const Index height = strips.height();
   double* tile = &strips.at(top, column);
   for (Index first = top; first < height; first += tile_height, tile += tile_height * strip_width) {
+    for (Index c = 0; c < strip_width; ++c) hwy::Prefetch(tile + ahead + c * tile_height);
     for (Index i = 0; i < tile_height; i += lanes) {
       const auto v_rows = hn::Load(doubles, v + first + i);
       const auto w_rows = hn::Load(doubles, w + first + i);
