@@ -206,6 +206,10 @@ void summarise_fit(const Console& console, const FitOptions& options, const Fitt
   if (all.basis.cols() == 0) {
     if (!options.basis.cobec.k)
       console.say("The blocks share nothing beyond chance, so projecting will remove nothing.");
+  } else if (!options.basis.cobec.k && 4 * all.basis.cols() > all.basis.rows()) {
+    console.say(
+        "The blocks share over a quarter of all directions, and removing so many can cost "
+        "accuracy: give -k, or let study choose it.");
   } else if (all.eigengap < 1e-6) {
     console.say(
         "The next direction is as common as the last one kept, so the choice between them is "

@@ -47,6 +47,7 @@ struct Group {
 bool survives_rounding(Context& context, const Group& group, const CommonBasis& common) {
   const Matrix& basis = common.basis;
   if (basis.cols() == 0) return true;
+  const auto phase = context.timer.start("check rounding");
   const auto outside = [&](const Matrix& columns) {
     return context.comm.from_root((columns - basis * (basis.transpose() * columns)).norm());
   };
@@ -102,8 +103,8 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
     parallel_for(std::ssize(factors), [&](Index i, int) {
       const Cell& cell = factors[i].cell;
       spectra[i] = BlockFactor(std::move(factors[i].factor)).spectrum(options);
-      if (!last_resort)
-        shaken[i] = spectra[i].shaken(spectra[i].rank(options), Random(cell.block, cell.group));
+      if (last_resort) return;
+      shaken[i] = spectra[i].shaken(spectra[i].rank(options), Random(cell.block, cell.group));
     });
     for (Index i = 0; i < std::ssize(factors); ++i) {
       groups[factors[i].cell.group].add(spectra[i], spectra[i].rank(options), shaken[i]);
@@ -115,8 +116,9 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
   const std::vector<Solved> solved = solve_groups(context, groups, rows.domain_names, options);
   if (!std::ranges::all_of(solved, &Solved::is_accurate)) return std::nullopt;
   CobecResult result{.all_domains = solved[0].common, .arithmetic = arithmetic};
-  for (const Solved& domain : std::span(solved).subspan(1))
+  for (const Solved& domain : std::span(solved).subspan(1)) {
     result.domain_wise.push_back(domain.common);
+  }
   return result;
 }
 

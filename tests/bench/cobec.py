@@ -146,13 +146,18 @@ def compare_fit(options, store):
     fit = ["fit", store, "--blocks", "scene", "-k", K, "--block-rank", rank, "--out", out]
     fit += ["--force", *(["--per", *per] if per else [])]
     command, _ = best(repeats, lambda: run(options.bin / "decant", *fit))
-    library = min(map(float, run(options.bin / "bench_cobec", store, rank, K, repeats, *per).split()))
+    library = min(
+        map(float, run(options.bin / "bench_cobec", store, rank, K, repeats, *per).split())
+    )
 
     names = ["features", "labels/scene", *(f"labels/{name}" for name in per)]
     reading, arrays = best(repeats, lambda: [load(store, name) for name in names])
     features, scenes, cities = [*arrays, None][:3]
     peer, bases = min(
-        (best(repeats, lambda w=w: numpy_fit(features, scenes, cities, rank, w)) for w in (1, CORES)),
+        (
+            best(repeats, lambda w=w: numpy_fit(features, scenes, cities, rank, w))
+            for w in (1, CORES)
+        ),
         key=lambda timed: timed[0],
     )
     ours = [load(out, f"domains/{i - 1}/basis" if i else "basis") for i in range(len(bases))]
@@ -168,7 +173,11 @@ def compare_fit(options, store):
 
 
 def compare_project(options, store):
-    decant, basis, out = options.bin / "decant", options.folder / "basis.h5", options.folder / "out.h5"
+    decant, basis, out = (
+        options.bin / "decant",
+        options.folder / "basis.h5",
+        options.folder / "out.h5",
+    )
     run(decant, "fit", store, "--blocks", "scene", "-k", K, "--out", basis, "--force")
     vectors = load(basis, "basis").astype(np.float32)
 

@@ -83,7 +83,8 @@ struct BlockRows {
   Index first_row = 0;
 };
 
-/// Describes rows that are in memory. Both arguments must outlive the result.
+/// Describes rows that are in memory. It keeps pointers, so `rows` must be row-major floats
+/// already, not an expression that makes a temporary, and both arguments must outlive the result.
 BlockRows rows_in_memory(const Eigen::Ref<const RowMatrix>& rows,
                          std::span<const std::int32_t> blocks);
 
