@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "nn/convolution_simd.cpp"
 #include <hwy/foreach_target.h>
 
+#include "nn/pixels-inl.hpp"
 #include "nn/product-inl.hpp"
 #include "nn/winograd-inl.hpp"
 

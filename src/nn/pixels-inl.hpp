@@ -1,7 +1,6 @@
 // Reading and writing feature maps, a vector of channels at a time. Batch norm, ReLU and pooling
 // happen here, on values that a convolution has in its registers anyway.
 
-// Highway's guard, which lets the file in once for each instruction set.
 #if defined(DECANT_NN_PIXELS) == defined(HWY_TARGET_TOGGLE)
 #ifdef DECANT_NN_PIXELS
 #undef DECANT_NN_PIXELS
@@ -12,9 +11,6 @@
 #include <algorithm>
 #include <array>
 
-#include <hwy/highway.h>
-
-#include "nn/feature_map.hpp"
 #include "nn/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,11 +23,6 @@ HWY_INLINE void for_each_pixel(const FeatureMap& map, const Tile& tile, auto wor
   unrolled<tile_pixels>([&](int pixel) DECANT_INLINE {
     if (HWY_LIKELY(pixel / tile_side < bands && pixel % tile_side < frames)) work(pixel);
   });
-}
-
-/// Starts to bring `size` values into the second-level cache. They need not exist.
-HWY_INLINE void prefetch(const float* values, Index size) {
-  for (Index i = 0; i < size; i += pack) __builtin_prefetch(values + i, 0, 2);
 }
 
 /// A batch norm and its ReLU.

@@ -9,7 +9,7 @@
 #endif
 
 #include "nn/packed_matrix.hpp"
-#include "nn/pixels-inl.hpp"
+#include "nn/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-// Shorthand for the kernels, whose vectors are at most a pack wide.
+// Short names for the vectors of floats that all kernels use.
 
 // Highway's guard, which lets the file in once for each instruction set.
 #if defined(DECANT_NN_VECTORS) == defined(HWY_TARGET_TOGGLE)
@@ -7,9 +7,6 @@
 #else
 #define DECANT_NN_VECTORS
 #endif
-
-#include <algorithm>
-#include <array>
 
 #include <hwy/highway.h>
 
@@ -21,9 +18,21 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<float, pack>;
 using Vector = hn::Vec<Tag>;
-template <Index count>
-using Vectors = std::array<Vector, count>;
 constexpr Index lanes = hn::MaxLanes(Tag());
+
+/// Not a std::array, whose constructor lacks the instruction set that a NEON vector's needs.
+template <Index count>
+class Vectors {
+ public:
+  Vectors() {}
+  HWY_INLINE Vectors(Vector first, auto... others) : values_{first, others...} {}
+
+  HWY_INLINE Vector& operator[](Index i) { return values_[i]; }
+  HWY_INLINE const Vector& operator[](Index i) const { return values_[i]; }
+
+ private:
+  Vector values_[count];
+};
 
 HWY_INLINE Vector zero() {
   return hn::Zero(Tag());
@@ -47,6 +56,11 @@ template <int count>
 HWY_INLINE void unrolled(auto work) {
 #pragma GCC unroll 32
   for (int i = 0; i < count; ++i) work(i);
+}
+
+/// Starts to bring `size` values into the second-level cache. They need not exist.
+HWY_INLINE void prefetch(const float* values, Index size) {
+  for (Index i = 0; i < size; i += pack) __builtin_prefetch(values + i, 0, 2);
 }
 
 }  // namespace decant::nn::HWY_NAMESPACE

@@ -8,7 +8,9 @@
 #define DECANT_NN_WINOGRAD
 #endif
 
-#include "nn/pixels-inl.hpp"
+#include <array>
+
+#include "nn/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace decant::nn::HWY_NAMESPACE {
