@@ -1,12 +1,14 @@
 #include "decant/audio/corpus.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <string_view>
 
 #include <fmt/format.h>
 
 #include "decant/parallel/error.hpp"
 #include "decant/store/clip_list.hpp"
+#include "decant/store/store.hpp"
 
 namespace decant {
 namespace {
@@ -73,6 +75,13 @@ std::vector<std::string> folders_at(const std::vector<std::string>& names, int d
   return folders;
 }
 
+/// Empty for a folder that is not named after a split.
+std::string split_of_folder(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (name == "val" || name == "valid") return "validation";
+  return std::ranges::count(split_names, name) > 0 ? name : "";
+}
+
 Corpus corpus_of_subfolders(const fs::path& folder) {
   std::vector<std::string> names = audio_files_under(folder);
   if (names.empty()) {
@@ -80,9 +89,8 @@ Corpus corpus_of_subfolders(const fs::path& folder) {
                 folder.string());
   }
   std::vector<std::string> splits = folders_at(names, 0);
-  const bool has_splits = std::ranges::all_of(splits, [](const std::string& name) {
-    return name == "train" || name == "validation" || name == "test";
-  });
+  std::ranges::transform(splits, splits.begin(), split_of_folder);
+  const bool has_splits = std::ranges::none_of(splits, &std::string::empty);
   std::vector<std::string> scenes = folders_at(names, has_splits ? 1 : 0);
   // One folder that holds everything, as `audio` does, is no class.
   const bool has_scenes = std::ranges::count(scenes, scenes.front()) < std::ssize(scenes);

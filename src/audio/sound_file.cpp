@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <mutex>
+#include <shared_mutex>
 #include <string_view>
 
 #include "decant/audio/decode.hpp"
@@ -20,6 +21,19 @@ namespace {
 constexpr Index decoded_piece = 1 << 14;
 /// Far above any scale in use, and low enough that no power overflows a float.
 constexpr float max_amplitude = 1e12F;
+
+/// libsndfile keeps the reason for a failure in a global, which every opening clears. So a file
+/// that fails is tried again with no other being opened.
+SNDFILE* open_sound(const std::filesystem::path& path, SF_INFO& info) {
+  static std::shared_mutex opening;
+  {
+    const std::shared_lock together(opening);
+    if (SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info)) return file;
+  }
+  const std::scoped_lock alone(opening);
+  if (SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info)) return file;
+  throw Error("cannot be decoded: {}", sf_strerror(nullptr));
+}
 
 /// Whether a chunk of samples runs past the end of the file, which libsndfile tells only in its
 /// log, as in "data : 96000 (should be 47978)".
@@ -87,13 +101,7 @@ SoundFile::SoundFile(const std::filesystem::path& path) {
   if (failure == std::errc::no_such_file_or_directory) throw Error("is missing");
   if (failure) throw Error("cannot be read: {}", failure.message());
   if (size == 0) throw Error("is empty");
-  {
-    // The reason for a failure to open is kept in a global.
-    static std::mutex opening;
-    const std::scoped_lock lock(opening);
-    file_.reset(sf_open(path.c_str(), SFM_READ, &info_));
-    if (!file_) throw Error("cannot be decoded: {}", sf_strerror(nullptr));
-  }
+  file_.reset(open_sound(path, info_));
   if (rate() < min_rate || rate() > max_rate) {
     throw Error("has a rate of {} Hz, outside the limits of {} and {}", rate(), min_rate, max_rate);
   }

@@ -119,8 +119,10 @@ void import_arrays(Context& context, const ImportOptions& options) {
     comm.on_root([&] {
       clips = read_clip_list(options.labels);
       if (const Index rows = std::ssize(clips.rows) + clips.unused; rows != array_rows) {
-        throw Error("{} has {} rows of labels, but there are {} rows of features in {}",
-                    options.labels.string(), rows, array_rows, some_of(names, 3));
+        throw Error(
+            "{} has {} rows of labels (lines {} to {}), but there are {} rows of features in {}",
+            options.labels.string(), rows, clips.lines.begin, clips.lines.end - 1, array_rows,
+            some_of(names, 3));
       }
     });
   });

@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "decant/parallel/error.hpp"
+#include "decant/store/store.hpp"
 
 #include "store/text.hpp"
 
@@ -110,9 +111,7 @@ void check_split_column(Table& table) {
   std::vector<std::string>& cells = cells_of(table, "split");
   for (Index row = 0; row < table.rows(); ++row) {
     std::string& split = cells[row];
-    const auto is_known = [&] {
-      return split == "train" || split == "validation" || split == "test";
-    };
+    const auto is_known = [&] { return std::ranges::count(split_names, split) > 0; };
     if (!is_known()) split = lower_case(split);
     if (!is_known()) {
       throw Error("{}: the split is '{}', but must be train, validation or test",
@@ -173,8 +172,9 @@ ClipList clip_list_of(Table table, std::vector<Index> rows) {
     column.cells.resize(rows.size());
   }
   const Index unused = table.rows() - std::ssize(rows);
+  const Range lines{table.lines.front(), table.lines.back() + 1};
   try {
-    return {derive_labels(std::move(table.columns)), std::move(rows), unused};
+    return {derive_labels(std::move(table.columns)), std::move(rows), unused, lines};
   } catch (const Error& error) {
     throw Error("{}: {}", table.path.string(), error.what());
   }
@@ -208,15 +208,18 @@ ClipList read_fold_lists(const fs::path& folder) {
   if (folds.empty()) return {};
 
   // Each clip once: `apply_folds` then reports those that are listed again.
-  Table all{folder, {{"filename", {}}}, {}};
+  Table all{folder, {}, {}};
   std::unordered_set<std::string> seen;
   for (const Fold& fold : folds) {
     const std::vector<std::string>& names = find_column(fold.table.columns, "filename")->cells;
     for (Index row = 0; row < fold.table.rows(); ++row) {
       if (names[row].empty()) throw Error("{} has no filename", table_line(fold.table, row));
       if (!seen.insert(portable_path(names[row])).second) continue;
-      all.columns.front().cells.push_back(names[row]);
       all.lines.push_back(fold.table.lines[row]);
+      for (Column& column : all.columns) column.cells.emplace_back();
+      for (const Column& column : fold.table.columns) {
+        if (column.name != "split") cells_of(all, column.name).back() = column.cells[row];
+      }
     }
   }
   RowFinder finder(all);

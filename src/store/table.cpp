@@ -82,7 +82,7 @@ std::optional<Index> parse_rows(std::string_view text, char separator,
   csv_init(&parser, CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, 1 << 20);  // Its buffer grows by steps of this size.
+  csv_set_blk_size(&parser, 1 << 16);  // Its buffer grows by steps of this size.
 
   state.row.line = 1;
   for (Index number = 1; !text.empty(); ++number) {
@@ -168,10 +168,15 @@ TableLayout find_layout(std::string_view text) {
 std::vector<Column> empty_columns(const TableLayout& layout, const std::string& file) {
   const TextRow& header = layout.first;
   if (!layout.has_header) {
-    if (header.filled() > 2) {
+    // Past the scene, columns are told only by DCASE's `city-location` in the third place.
+    const Index width = header.filled();
+    if (width > 4 || (width > 2 && header.cells[2].find('-') == std::string::npos)) {
       throw Error("{} has no header: add a first line that names its columns", file);
     }
-    return {{"filename", {}}, {"scene_label", {}}};
+    std::vector<Column> columns{
+        {"filename", {}}, {"scene_label", {}}, {"identifier", {}}, {"source_label", {}}};
+    columns.resize(std::max<Index>(width, 2));
+    return columns;
   }
   if (std::ssize(header.cells) > max_table_columns) {
     throw Error("{} has more than {} columns, which is the limit", file, max_table_columns);

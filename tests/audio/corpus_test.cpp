@@ -40,7 +40,7 @@ const std::string park = "filename\tscene_label\naudio/park-milan-2-11-b.wav\tpa
 TEST(Corpus, TakesItsSplitFromTheFoldsOfAnyYear) {
   for (const auto& folder :
        {folder_of({{"meta.csv", meta}, {train_2020, bus}, {evaluate_2020, park}}),
-        folder_of({{"meta.csv", meta},
+        folder_of({{"meta.csv", meta.substr(meta.find('\n') + 1)},
                    {"evaluation_setup/fold1_train.txt", "audio/bus-lyon-1-10-a.wav\tbus\r\n"},
                    {"evaluation_setup/fold1_test.txt", "park-milan-2-11-b.wav\r\n"}})}) {
     for (const auto& path : {folder, folder / "meta.csv"}) {
@@ -74,6 +74,13 @@ TEST(Corpus, FindsBareNamesInTheAudioFolder) {
   EXPECT_THAT(cells(corpus, "scene"), ElementsAre("bus", "tram"));
 }
 
+TEST(Corpus, OfFoldFilesAloneKeepsTheirColumns) {
+  const Corpus corpus = read_corpus(folder_of(
+      {{"train.csv", "filename,device\nx.wav,a\n"}, {"test.csv", "city,filename\noslo,y.wav\n"}}));
+  EXPECT_THAT(cells(corpus, "device"), ElementsAre("a", ""));
+  EXPECT_THAT(cells(corpus, "city"), ElementsAre("", "oslo"));
+}
+
 TEST(Corpus, FollowsWindowsPathsAndKeepsTheirSpelling) {
   const auto folder = folder_of({{"clips.tsv", "filename\n.\\audio\\x.wav\n/data/y.wav\n"}});
   const Corpus corpus = read_corpus(folder / "clips.tsv");
@@ -87,9 +94,9 @@ TEST(Corpus, TakesClassesAndSplitsFromSubfolders) {
   EXPECT_THAT(cells(corpus, "filename"), ElementsAre("cat/old/2.flac", "dog/1.WAV"));
   EXPECT_THAT(cells(corpus, "scene"), ElementsAre("cat", "dog"));
 
-  corpus = read_corpus(folder_of({{"train/dog/1.wav", ""}, {"test/cat/2.wav", ""}}));
+  corpus = read_corpus(folder_of({{"val/dog/1.wav", ""}, {"Train/cat/2.wav", ""}}));
   EXPECT_THAT(cells(corpus, "scene"), ElementsAre("cat", "dog"));
-  EXPECT_THAT(cells(corpus, "split"), ElementsAre("test", "train"));
+  EXPECT_THAT(cells(corpus, "split"), ElementsAre("train", "validation"));
 
   corpus = read_corpus(folder_of({{"audio/bus-lyon-1-10-a.wav", ""}}));
   EXPECT_THAT(cells(corpus, "scene"), ElementsAre("bus"));

@@ -121,6 +121,20 @@ TEST(Decode, RefusesAFileCutInHalfWhetherOrNotItsEndIsNeeded) {
   }
 }
 
+TEST(Decode, RefusesACutWavWhoseMetadataFillsTheLog) {
+  const fs::path path = test::scratch_folder() / "clip";
+  SF_INFO info{0, 16'000, 1, wav_16, 0, 0};
+  SNDFILE* file = sf_open(path.c_str(), SFM_WRITE, &info);
+  for (const int field : {SF_STR_TITLE, SF_STR_ARTIST, SF_STR_COMMENT}) {
+    sf_set_string(file, field, std::string(900, 'x').c_str());
+  }
+  sf_write_float(file, noise(16'000).data(), 16'000);
+  sf_close(file);
+  EXPECT_EQ(decoded(path).size(), 16'000U);
+  fs::resize_file(path, fs::file_size(path) / 2);
+  EXPECT_THAT([&] { decoded(path); }, test::fails_with("is cut short"));
+}
+
 TEST(Decode, ReadsAWavThatWasWrittenToAPipe) {
   const fs::path path = write_sound(noise(1'000), wav_16);
   for (const Index size_field : {4, 40}) overwrite(path, size_field, "\xff\xff\xff\xff");

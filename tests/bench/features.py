@@ -27,7 +27,13 @@ RATE, WINDOW, HOP, BANDS = 32_000, 2048, 1024, 64
 FILTERS = librosa.filters.mel(sr=RATE, n_fft=WINDOW, n_mels=BANDS)
 HANN = librosa.filters.get_window("hann", WINDOW).astype(np.float32)
 TORCH_MEL = torchaudio.transforms.MelSpectrogram(
-    RATE, WINDOW, hop_length=HOP, n_mels=BANDS, pad_mode="constant", norm="slaney", mel_scale="slaney"
+    RATE,
+    WINDOW,
+    hop_length=HOP,
+    n_mels=BANDS,
+    pad_mode="constant",
+    norm="slaney",
+    mel_scale="slaney",
 )
 # Sample rate, channels and seconds of the 24-bit files of DCASE 2020, 2019 and 2022.
 FORMATS = {"44k": (44_100, 1, 10), "48k": (48_000, 2, 10), "short": (44_100, 1, 1)}

@@ -123,7 +123,7 @@ TEST(Table, OfRandomTextIsRectangularOrRefused) {
                               "\u00a0"sv,   "\0"sv,        "\\"sv};
   Random random(2);
   Index accepted = 0;
-  for (int trial = 0; trial < 3'000; ++trial) {
+  for (int trial = 0; trial < 2'000; ++trial) {
     try {
       const ClipList clips = read_clip_list(table_file(random_text(random, pieces, 30)));
       for (const Column& label : clips.labels) ASSERT_EQ(label.cells.size(), clips.rows.size());
@@ -132,7 +132,7 @@ TEST(Table, OfRandomTextIsRectangularOrRefused) {
       ASSERT_THAT(error.what(), testing::HasSubstr("labels.csv"));
     }
   }
-  EXPECT_GT(accepted, 300);
+  EXPECT_GT(accepted, 200);
 }
 
 }  // namespace

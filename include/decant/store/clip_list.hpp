@@ -16,6 +16,8 @@ struct ClipList {
   std::vector<Index> rows;
   /// Rows that are in neither fold.
   Index unused = 0;
+  /// The lines of the table that were taken for rows, for messages.
+  Range lines{};
 };
 
 /// Reads `table`, takes its split from the DCASE fold files in `evaluation_setup` beside it, if

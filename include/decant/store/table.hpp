@@ -26,8 +26,8 @@ struct Table {
 };
 
 /// Reads UTF-8 text with tabs, semicolons or commas between its cells. Whatever stands above the
-/// header is skipped, as are empty rows and unnamed columns. A list of audio files, with or without
-/// their scenes, needs no header.
+/// header is skipped, as are empty rows and unnamed columns. A list of audio files with DCASE's
+/// columns, or the first few of them, needs no header.
 Table read_table(const std::filesystem::path& path);
 
 /// The column called `name`, or null.
