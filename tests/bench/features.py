@@ -101,14 +101,14 @@ def time_peer(peer, files, out, repeats):
 
 
 def compare(options, corpus, files):
-    out, repeats = options.folder / "features.h5", options.repeats
+    out, repeats, clips = options.folder / "features.h5", options.repeats, len(files)
     words = [options.bin / "decant", "features", corpus, "--out", out]
     command, _ = best(repeats, lambda: run(*words), before=lambda: out.unlink(missing_ok=True))
     library = min(map(float, run(options.bin / "bench_features", corpus, repeats).split()))
     with h5py.File(out) as file:
         ours = file["features"][0]
 
-    yield f"decant: library {len(files) / library:.0f}, command {len(files) / command:.0f} clips/s"
+    yield f"decant: library {clips / library:.0f}, command {clips / command:.0f} clips/s"
     # torchaudio's filter droops in the top bands.
     for peer, bands, tolerance in (with_librosa, BANDS, 0.01), (with_torchaudio, 56, 0.5):
         in_memory, to_store, theirs = time_peer(peer, files, out, repeats)
@@ -116,7 +116,7 @@ def compare(options, corpus, files):
         if difference > tolerance:
             raise SystemExit(f"{peer.__name__} differs by {difference:.3f} dB")
         yield (
-            f"{peer.__name__}: {len(files) / in_memory:.0f} and {len(files) / to_store:.0f} clips/s; "
+            f"{peer.__name__}: {clips / in_memory:.0f} and {clips / to_store:.0f} clips/s; "
             f"{in_memory / library:.2f}x and {to_store / command:.2f}x; within {difference:.4f} dB"
         )
     out.unlink()
