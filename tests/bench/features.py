@@ -109,10 +109,10 @@ def compare(options, corpus, files):
         ours = file["features"][0]
 
     yield f"decant: library {clips / library:.0f}, command {clips / command:.0f} clips/s"
-    # torchaudio's filter droops in the top bands.
+    # Resamplers differ in how they start, and torchaudio's filter droops in the top bands.
     for peer, bands, tolerance in (with_librosa, BANDS, 0.01), (with_torchaudio, 56, 0.5):
         in_memory, to_store, theirs = time_peer(peer, files, out, repeats)
-        difference = np.abs(ours - theirs)[:bands].max()
+        difference = np.abs(ours - theirs)[:bands, 2:].max()
         if difference > tolerance:
             raise SystemExit(f"{peer.__name__} differs by {difference:.3f} dB")
         yield (

@@ -22,6 +22,7 @@ std::string npy_bytes(const std::string& type, const std::string& shape, const s
 
 NpyArray open_npy(const std::string& bytes) {
   static const std::filesystem::path path = test::scratch_folder() / "array.npy";
+  std::filesystem::remove(path);  // Writing over a file makes ext4 wait for the disk.
   std::ofstream(path, std::ios::binary) << bytes;
   return NpyArray(path);
 }

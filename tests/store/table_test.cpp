@@ -15,6 +15,7 @@ using LabelMap = std::map<std::string, std::vector<std::string>>;
 
 std::filesystem::path table_file(const std::string& text) {
   static const std::filesystem::path path = test::scratch_folder() / "labels.csv";
+  std::filesystem::remove(path);  // Writing over a file makes ext4 wait for the disk.
   std::ofstream(path, std::ios::binary) << text;
   return path;
 }
