@@ -166,9 +166,9 @@ def compare_fit(options, store):
         raise SystemExit(f"the answers differ: the sine of their angle is {sine:.1e}")
     rate = len(features) * features.shape[1] ** 2 / library / 1e9
     return (
-        f"in memory {library:.3f} (n d² at {rate:.0f} GFLOP/s), NumPy {peer:.3f}: {peer / library:.2f}x; "
-        f"from HDF5 {command:.3f}, NumPy {peer + reading:.3f}: {(peer + reading) / command:.2f}x; "
-        f"sine {sine:.0e}"
+        f"in memory {library:.3f} (n d² at {rate:.0f} GFLOP/s), "
+        f"NumPy {peer:.3f}: {peer / library:.2f}x; from HDF5 {command:.3f}, "
+        f"NumPy {peer + reading:.3f}: {(peer + reading) / command:.2f}x; sine {sine:.0e}"
     )
 
 

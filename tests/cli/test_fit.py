@@ -1,3 +1,7 @@
+import os
+import re
+import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -151,3 +155,38 @@ def test_a_missing_or_cut_store_is_named():
 def test_a_write_that_fails_leaves_nothing():
     planted_store()
     assert "basis.h5" in refusal(*FIT, prefix=("prlimit", "--fsize=1000"))
+
+
+def test_a_run_repeats_bit_for_bit():
+    planted_store(rows=(3000, 700, 20))
+    bases = []
+    for _ in range(2):
+        decant(*FIT, "--force", prefix=("env", "OMP_NUM_THREADS=3"))
+        bases.append(read("basis.h5", "basis"))
+    np.testing.assert_array_equal(*bases)
+
+
+def test_fit_and_project_take_no_more_memory_for_more_rows():
+    def peak_megabytes(*words):
+        with subprocess.Popen([os.environ["DECANT"], *words, "--force"]) as process:
+            # Linux's count for a child would start from the size of this process.
+            peak = 0
+            while process.poll() is None:
+                found = re.search(
+                    r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()
+                )
+                peak = max(peak, int(found[1]) if found else 0)
+                time.sleep(0.001)
+        assert process.returncode == 0
+        return peak / 1024
+
+    features, scenes, _ = planted(rows=(2000, 2000), dimension=256)
+    peaks = []
+    for copies in (20, 60):
+        write_store(
+            "store.h5", np.tile(features, (copies, 1)), scene=np.tile(scenes == "scene0", copies)
+        )
+        project = ("project", "store.h5", "--basis", "basis.h5", "--out", "specific.h5")
+        peaks.append([peak_megabytes(*FIT), peak_megabytes(*project)])
+    # The second store is 160 MB larger.
+    np.testing.assert_allclose(*peaks, atol=25)
