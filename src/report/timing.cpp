@@ -4,22 +4,36 @@
 
 namespace decant {
 
-Grid timing_table(Context& context) {
+namespace {
+
+Grid phase_grid(const std::vector<PhaseTime>& times) {
   Grid grid{{"phase", "min", "mean", "max"}};
   const auto seconds = [](double value) { return fmt::format("{:.3f}", value); };
-  for (const PhaseTime& time : context.timer.summarise(context.comm)) {
+  for (const PhaseTime& time : times) {
     grid.push_back({time.phase, seconds(time.min), seconds(time.mean), seconds(time.max)});
   }
   return grid;
 }
 
+}  // namespace
+
+Grid timing_table(Context& context) {
+  return phase_grid(context.timer.summarise(context.comm));
+}
+
 void print_timing(Context& context) {
-  const Grid grid = timing_table(context);
-  if (grid.size() == 1) return;
+  std::vector<PhaseTime> times = context.timer.summarise(context.comm);
+  if (times.empty()) return;
+  // A whole job has dozens of phases, and most of them take no time worth reading about.
+  if (constexpr std::size_t screenful = 16; times.size() > screenful) {
+    double total = 0;
+    for (const PhaseTime& time : times) total += time.mean;
+    std::erase_if(times, [&](const PhaseTime& time) { return time.max < total / 200; });
+  }
   const int ranks = context.comm.size();
   context.console.say("\nSeconds by phase, over {} rank{} of {} thread{}:\n{}", ranks,
                       ranks == 1 ? "" : "s", thread_count(), thread_count() == 1 ? "" : "s",
-                      aligned(grid));
+                      aligned(phase_grid(times)));
 }
 
 }  // namespace decant

@@ -1,7 +1,5 @@
 #include "decant/learn/augmentation.hpp"
 
-#include <numeric>
-
 #include "support/support.hpp"
 
 namespace decant::test {

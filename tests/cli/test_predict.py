@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import numpy as np
+from conftest import decant, read_tsv, refusal, write_store
+from scenes import QUICK, probabilities, scene_clips, scene_store
+
+
+def test_projections_are_repeated_only_on_stores_that_lack_them():
+    decant("fit", scene_store(), "--blocks", "scene", "--per", "device", "--out", "basis.h5")
+    project = ["project", "scenes.h5", "--basis", "basis.h5", "--unseen", "all-domains"]
+    decant(*project, "--out", "specific.h5")
+    decant(*project, "--part", "common", "--out", "common.h5")
+    decant("train", "specific.h5", "--method", "fbs", "--epochs", 2, *QUICK, "--out", "model")
+    for store, ranks in [("scenes.h5", 1), ("specific.h5", 3)]:
+        decant("predict", "model", store, "--clips", "test", "--out", f"{ranks}.tsv", ranks=ranks)
+        expected = probabilities("model/predictions.tsv")
+        np.testing.assert_allclose(probabilities(f"{ranks}.tsv"), expected, atol=1e-5)
+    assert "projected otherwise" in refusal("predict", "model", "common.h5", "--out", "bad.tsv")
+
+
+def test_a_few_unlabelled_clips_calibrate_a_new_device():
+    clips, labels = scene_clips()
+    decant("train", scene_store(), "--method", "fbs", "--epochs", 10, *QUICK, "--out", "model")
+    muffled = clips[120:150] - 60 * (np.arange(16) % 2)[:, None]
+    write_store("samples.h5", muffled[:15])
+    write_store("new.h5", muffled[15:])
+
+    def log_loss(*options):
+        printed = decant("predict", "model", "new.h5", *options, "--out", "new.tsv", "--force")
+        assert "accuracy" not in printed
+        return -np.log(probabilities("new.tsv")[np.arange(15), np.arange(15) % 3] + 1e-9).mean()
+
+    assert log_loss("--calibrate", "samples.h5") < log_loss() / 2
+
+    options = ["scenes.h5", "--clips", "test", "--calibrate", "scenes.h5", "--out", "test.tsv"]
+    assert "calibrated on scored clips" in decant("predict", "model", *options, ranks=2)
+    changed = (probabilities("test.tsv") != probabilities("model/predictions.tsv")).any(axis=1)
+    assert set(labels["device"][120:][changed]) == {"s"}
+
+
+def test_predictions_replace_nothing_unless_forced():
+    decant("train", scene_store(), "--epochs", 1, *QUICK, "--out", "model")
+    command = ["predict", "model/model.h5", "scenes.h5", "--out"]
+    assert "On the test clips" in decant(*command, "all.tsv")
+    assert [row["filename"] for row in read_tsv("all.tsv")] == [str(row) for row in range(210)]
+    assert "up to date" in decant(*command, "all.tsv", ranks=2)
+    Path("mine.tsv").write_text("mine")
+    assert "--force" in refusal(*command, "mine.tsv")
+    assert Path("mine.tsv").read_text() == "mine"
+    assert "is an input" in refusal(*command, "scenes.h5", "--force")
+
+
+def test_input_that_the_model_cannot_take_is_named():
+    decant("train", scene_store(), "--epochs", 1, *QUICK, "--out", "model")
+    write_store("narrow.h5", np.zeros((2, 8, 16)))
+    assert "8 x 16" in refusal("predict", "model", "narrow.h5", "--out", "out.tsv")
+    assert "start from audio" in refusal("predict", "model", "clip.wav", "--out", "out.tsv")
+    assert "not a model" in refusal("predict", "narrow.h5", "scenes.h5", "--out", "out.tsv")
