@@ -13,6 +13,7 @@ Command embed_command();
 Command import_command();
 Command fit_command();
 Command project_command();
+Command study_command();
 Command train_command();
 Command predict_command();
 Command info_command();
@@ -22,7 +23,7 @@ inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto make :
        {run_command, demo_command, features_command, embed_command, import_command, fit_command,
-        project_command, train_command, predict_command, info_command}) {
+        project_command, study_command, train_command, predict_command, info_command}) {
     commands.push_back(make());
   }
   return commands;

@@ -1,7 +1,9 @@
 #include "decant/pipeline/demo.hpp"
 
 #include "decant/audio/synthetic.hpp"
+#include "decant/pipeline/features.hpp"
 #include "decant/pipeline/run.hpp"
+#include "decant/pipeline/study.hpp"
 
 namespace decant {
 
@@ -18,6 +20,15 @@ void demo(Context& context, const Destination& out) {
                 .front_end = {.log_mel = synthetic_log_mel},
                 .experiment = experiment,
                 .out = out});
+
+  const std::filesystem::path embeddings = out.path / "embeddings.h5";
+  context.console.say("\nA study of the same corpus follows.");
+  features(context, {.corpus = corpus,
+                     .front_end = {.model = "stats", .log_mel = synthetic_log_mel},
+                     .out = {embeddings, Overwrite::if_outdated}});
+  study(context, {.store = embeddings,
+                  .out = {out.path / "study", out.overwrite},
+                  .domains = {"device", "city"}});
 }
 
 }  // namespace decant

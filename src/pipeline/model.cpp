@@ -1,6 +1,7 @@
 #include "decant/pipeline/model.hpp"
 
 #include "decant/learn/cnn_classifier.hpp"
+#include "decant/learn/study_model.hpp"
 #include "decant/pipeline/front_end.hpp"
 #include "decant/store/output.hpp"
 
@@ -23,6 +24,7 @@ Model read_model(const std::filesystem::path& path) {
     return {chain_of(steps),
             std::make_unique<CnnClassifier>(CnnClassifier::read(file, steps.back()))};
   }
+  if (kind == study_step_name) return {chain_of(steps), read_study_model(file)};
   throw Error("{} is not a model that train or study wrote", file.path().string());
 }
 

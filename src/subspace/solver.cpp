@@ -238,7 +238,7 @@ CommonBasis solve(Context& context, const CutBlocks& blocks, const CobecOptions&
   const Index k = result.eigenvalues.size();
   const Index spanned =
       (result.eigenvalues.array() > 1e3 * solver_rounding * result.blocks).count();
-  if (spanned < k) throw Error("k is {}, but the blocks span only {} directions", k, spanned);
+  if (spanned < k) throw TooFewDirections(k, spanned);
   if (options.solver == Solver::plain && k > 0) {
     solve_plain(context, directions, options.max_rounds, result);
     share_answer(context, directions.rows(), result);

@@ -1,10 +1,17 @@
 #pragma once
 
+#include "decant/parallel/error.hpp"
 #include "decant/subspace/cobec.hpp"
 
 #include "subspace/cut_blocks.hpp"
 
 namespace decant {
+
+struct TooFewDirections : Error {
+  TooFewDirections(Index k, Index found)
+      : Error("k is {}, but the blocks span only {} directions", k, found), spanned(found) {}
+  Index spanned;
+};
 
 /// Throws if there are too few blocks for anything to be common.
 void check_block_count(Index blocks);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "decant/learn/study_candidates.hpp"
+#include "decant/store/output.hpp"
+
+namespace decant {
+
+struct StudyOptions {
+  std::filesystem::path store{};
+  Destination out{};
+  std::string target = "scene";
+  std::vector<std::string> domains{};  ///< One or two labels.
+  Sweep sweep{};
+  /// The share of the training rows that candidates are judged on.
+  double validation = 0.2;
+  /// The first seed, which also draws the validation rows, and how many there are.
+  Index seed = 0;
+  Index seeds = 3;
+};
+
+/// Compares ways to take the domains out of embeddings, and saves the winner as a model.
+void study(Context& context, const StudyOptions& options);
+
+}  // namespace decant

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "decant/learn/study.hpp"
+#include "decant/report/table.hpp"
+
+namespace decant {
+
+/// A line for each candidate of each method, with its validation scores and whether it was chosen.
+Grid candidates_table(const Search& search, const Task& task);
+
+/// A line for each method and domain label that could be probed.
+Grid probe_table(const Search& search, const Task& task);
+
+/// For reading: each method's choice, its validation scores and its probes.
+Grid choices_table(const Search& search, const Task& task);
+
+}  // namespace decant

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "decant/learn/classifier.hpp"
+#include "decant/nn/mlp.hpp"
+
+#include "learn/embeddings.hpp"
+
+namespace decant {
+
+/// For each of the task's domain labels, each clip's value.
+using DomainCodes = std::vector<std::vector<Code>>;
+
+/// A domain label whose value a network needs.
+struct NeededLabel {
+  Index label = 0;
+  std::vector<bool> is_usable{};  ///< For each value.
+  /// What to remove for each value. If there are none, the network is told the value instead.
+  std::vector<Eigen::MatrixXf> bases{};
+};
+
+/// What is done to embeddings before they are standardised.
+struct Treatment {
+  Correction shared{};
+  std::vector<NeededLabel> needs{};
+
+  bool accepts(const DomainCodes& domains, Index clip) const;
+  /// The clips that it accepts.
+  std::vector<Index> accepted(const DomainCodes& domains) const;
+  /// The columns that follow the features, one for each value of a told label.
+  Index told_columns() const;
+  /// A row for each of `clips`, which it must accept.
+  RowMatrix apply(const RowsRef& features, const DomainCodes& domains,
+                  std::span<const Index> clips) const;
+};
+
+/// Gives each feature of treated rows mean 0 and deviation 1.
+struct InputScaling {
+  Eigen::RowVectorXf mean{};
+  Eigen::RowVectorXf scale{};
+
+  /// Told columns stay as they are.
+  void apply(RowMatrix& treated) const;
+};
+
+/// `before` holds the features' deviations before their treatment.
+InputScaling input_scaling(const RowMatrix& treated, const Eigen::RowVectorXd& before);
+
+/// A treatment, the standardisation of its result, and the MLP.
+struct StudyNetwork {
+  Treatment treatment;
+  InputScaling scaling;
+  nn::Mlp mlp;
+
+  /// An untrained one.
+  StudyNetwork(Treatment given, Index dimension, Index classes, std::uint64_t seed);
+
+  /// All that training sets.
+  std::vector<std::span<float>> learnt();
+  /// The MLP's input for `clips`.
+  RowMatrix inputs(const RowsRef& features, const DomainCodes& domains,
+                   std::span<const Index> clips) const;
+};
+
+inline nn::ConstMatrixView view_of(const RowMatrix& rows) {
+  return {rows.data(), rows.rows(), rows.cols()};
+}
+
+/// Trains on the clips that the treatment accepts, of which there must be some. `noise` scales the
+/// differences that are added to them.
+StudyNetwork train_network(Treatment treatment, const Embeddings& clips, double noise,
+                           std::optional<Index> epochs, std::uint64_t seed);
+
+/// A model in which each clip goes to the first of `networks` that accepts it. The last accepts
+/// all.
+std::unique_ptr<Classifier> study_model(Signature signature, Settings settings,
+                                        std::vector<StudyNetwork> networks);
+
+}  // namespace decant

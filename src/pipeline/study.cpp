@@ -1,0 +1,110 @@
+#include "decant/pipeline/study.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "decant/learn/study.hpp"
+#include "decant/pipeline/results.hpp"
+#include "decant/report/study.hpp"
+
+namespace decant {
+namespace {
+
+Settings study_recipe(const StudyOptions& options) {
+  const Sweep& sweep = options.sweep;
+  std::vector<std::string_view> methods;
+  for (const StudyMethod method : sweep.methods) methods.push_back(name_of(method));
+  std::vector<Index> ranks;
+  for (const std::optional<Index> rank : sweep.block_ranks) ranks.push_back(rank.value_or(0));
+  return Settings()
+      .set("target", options.target)
+      .set("domain", fmt::to_string(fmt::join(options.domains, ",")))
+      .set("method", fmt::to_string(fmt::join(methods, ",")))
+      .set("k", fmt::to_string(fmt::join(sweep.ks, ",")))
+      .set("block_rank", fmt::to_string(fmt::join(ranks, ",")))
+      .set("center", static_cast<int>(sweep.center))
+      .set("epochs", sweep.epochs.value_or(0))
+      .set("validation", options.validation)
+      .set("seed", options.seed)
+      .set("seeds", options.seeds);
+}
+
+/// Says what in the labels will shape the results.
+void note_oddities(const Console& console, const Task& task) {
+  const auto only_in_test = [&](const Label& label) {
+    std::vector<std::string> values;
+    std::ranges::set_difference(label.values_in(task.test), label.values_in(task.train),
+                                std::back_inserter(values));
+    return values;
+  };
+  if (const auto classes = only_in_test(task.target); !classes.empty()) {
+    console.say("No training row has the {} {}, so those test clips count as errors.",
+                task.target.name, some_of(classes));
+  }
+  for (const Label& label : task.domains) {
+    if (label.values_in(task.train).size() == 1) {
+      console.say("All training rows have the same {}, so there is none to remove.", label.name);
+    }
+    const std::vector<bool> is_usable = usable_values(label, task.target, task.train);
+    std::vector<std::string> small;
+    for (const std::string& value : label.values_in(task.train)) {
+      if (!is_usable[label.find(value)]) small.push_back(value);
+    }
+    if (!small.empty()) {
+      console.say("Treated as an unseen {}, for having under {} training clips or one {}: {}.",
+                  label.name, min_domain_clips, task.target.name, some_of(small));
+    }
+    if (const auto unseen = only_in_test(label); !unseen.empty()) {
+      console.say("Clips of an unseen {} ({}) go to networks that need none.", label.name,
+                  some_of(unseen));
+    }
+  }
+}
+
+void report_search(const Console& console, const Store& store, const Task& task,
+                   const Search& found) {
+  if (found.trials.empty()) {
+    console.say("There are no validation rows, so each method takes its first candidate.");
+    return;
+  }
+  console.say("Tried {} candidates, fitted on {} rows and judged on {}.", found.trials.size(),
+              found.fit_rows, found.validation_rows);
+  if (task.validation.empty() && !store.has_label("location")) {
+    console.say("With no location label, related clips may lie on both sides and flatter it.");
+  }
+  console.say("\n{}", aligned(choices_table(found, task), 2));
+}
+
+}  // namespace
+
+void study(Context& context, const StudyOptions& options) {
+  const Communicator& comm = context.comm;
+  std::optional<Store> store;
+  Task task;
+  Holdout holdout;
+  comm.agree([&] {
+    const auto phase = context.timer.start("read labels");
+    task = read_task(store.emplace(options.store), options.target, options.domains);
+    check_study(*store, task, options.sweep);
+    holdout = hold_out(*store, task, options.validation, options.seed);
+  });
+  OutputFolder folder(context, options.out, {"model", study_recipe(options), {options.store}});
+  if (folder.is_up_to_date()) return;
+  note_oddities(context.console, task);
+
+  const Search found = search(context, *store, task, holdout, options.sweep, options.seed);
+  report_search(context.console, *store, task, found);
+  Results results(context, folder, *store, task, store->steps());
+  results.add_table("candidates", candidates_table(found, task));
+  results.add_table("probe", probe_table(found, task));
+  fit_choices(context, *store, task, found.choices, options.sweep.epochs,
+              {options.seed, options.seed + options.seeds},
+              [&](StudyMethod method, Index seed, Classifier& model) {
+                const bool is_main = method == StudyMethod::selected && seed == options.seed;
+                results.add(std::string(name_of(method)), seed, model, is_main);
+              });
+  results.finish();
+}
+
+}  // namespace decant
