@@ -1,0 +1,67 @@
+#include "decant/learn/study.hpp"
+
+#include "decant/parallel/random.hpp"
+
+#include "learn/jobs.hpp"
+#include "learn/study_choice.hpp"
+#include "support/support.hpp"
+
+namespace decant {
+namespace {
+
+TEST(JobsOnRanks, EveryRankGetsEveryResult) {
+  Context context{test::world()};
+  const auto results =
+      run_jobs(context, "jobs", 4, 0, [](Index job) { return JobResult(job, 0.5F * job); });
+  EXPECT_EQ(results, (std::vector<JobResult>{{}, {0.5}, {1, 1}, {1.5, 1.5, 1.5}}));
+}
+
+TEST(JobsOnRanks, AFailureReachesEveryRank) {
+  Context context{test::world()};
+  const auto work = [](Index job) { return job == 1 ? throw Error("job 1") : JobResult(); };
+  EXPECT_THAT([&] { run_jobs(context, "jobs", 3, 0, work); }, test::fails_with("job 1"));
+}
+
+/// Clips of one class, the first `minor` of them from a second device.
+Judge judge_of(Index clips, Index minor) {
+  Embeddings validation{.features = RowMatrix(clips, 1), .classes = std::vector<Code>(clips)};
+  std::fill_n(validation.domains.emplace_back(clips).begin(), minor, 1);
+  return Judge(validation);
+}
+
+TEST(Judge, WeighsAMinorDomainNearlyAsMuchAsAMajorOne) {
+  std::vector<Verdict> verdicts(1060, {0, true});
+  std::fill_n(verdicts.begin(), 80, Verdict{2, false});
+  EXPECT_NEAR(judge_of(1060, 80).accuracy(verdicts), 100 * 0.98 / (0.98 + 0.8), 1e-9);
+}
+
+TEST(Judge, PrefersTheFirstModelUnlessAnotherIsClearlyBetter) {
+  const auto wrong_on = [](Range clips) {
+    std::vector<Verdict> verdicts(400, {0, true});
+    std::fill_n(verdicts.begin() + clips.begin, clips.size(), Verdict{2, false});
+    return verdicts;
+  };
+  const Judge judge = judge_of(400, 0);
+  const auto simple = wrong_on({0, 50});
+  EXPECT_EQ(judge.first_as_good_as_best({simple, wrong_on({100, 145})}, 1), 0);
+  // The same gain is no noise if it comes with no new error.
+  EXPECT_EQ(judge.first_as_good_as_best({simple, wrong_on({0, 45})}, 1), 1);
+}
+
+TEST(Probe, FindsARareValueAndNothingInNoise) {
+  Random random(0);
+  RowMatrix rows(1000, 8);
+  for (float& value : rows.reshaped()) value = random.normal();
+  std::vector<Code> values(1000);
+  std::fill_n(values.begin(), 100, 1);
+  values.back() = 2;
+  const ProbeScore blind = linear_probe(rows, values, 0).value_or(ProbeScore());
+  EXPECT_EQ(blind.chance, 50);
+  EXPECT_NEAR(blind.accuracy, 50, 8);
+  rows.topRows(100).array() += 2;
+  EXPECT_GT(linear_probe(rows, values, 0).value_or(ProbeScore()).accuracy, 95);
+  EXPECT_FALSE(linear_probe(rows, std::vector<Code>(1000), 0));
+}
+
+}  // namespace
+}  // namespace decant
