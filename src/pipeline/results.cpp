@@ -10,6 +10,7 @@ Results::Results(Context& context, OutputFolder& folder, const Store& store, con
                  std::vector<Step> steps, RowSource source)
     : context_(context),
       folder_(folder),
+      store_(store),
       task_(task),
       steps_(std::move(steps)),
       source_(source.read ? std::move(source) : rows_of(store)) {
@@ -25,6 +26,7 @@ void Results::add(const std::string& method, Index seed, Classifier& classifier,
   if (scores == scores_.end()) scores = scores_.insert(scores, {method});
   scores->seeds.push_back(
       score_groups(predictions, task_.target, classifier.signature().domains, task_.domains));
+  notes_.count_hits(method, predictions, task_.target);
 
   const auto phase = context_.timer.start("write");
   context_.comm.on_root([&] {
@@ -44,16 +46,20 @@ void Results::add(const std::string& method, Index seed, Classifier& classifier,
   }
 }
 
-void Results::add_table(const std::string& name, const Grid& grid) const {
+void Results::add_table(const std::string& name, Grid grid) {
   context_.comm.on_root(
       [&] { write_text_file(folder_.staging() / "tables" / (name + ".tsv"), tsv(grid)); });
+  if (context_.comm.is_root()) notes_.tables[name] = std::move(grid);
 }
 
-void Results::finish() {
+void Results::finish(const ProjectionFiles& projection) {
   const Grid timing = timing_table(context_);
   context_.comm.on_root([&] {
     write_text_file(folder_.staging() / "results.tsv", tsv(results_table(scores_)));
     write_text_file(folder_.staging() / "timing.tsv", tsv(timing));
+    write_report(context_,
+                 {store_, task_, scores_, notes_, timing, projection, folder_.model().partial()},
+                 folder_.staging() / "report.html");
   });
   folder_.commit();
 
@@ -63,7 +69,8 @@ void Results::finish() {
   } else {
     console.say("\n{}\n", aligned(comparison_table(scores_)));
   }
-  console.say("The model, its predictions and the scores are in {}.", folder_.path().string());
+  console.say("The model, its predictions, the scores and report.html are in {}.",
+              folder_.path().string());
 }
 
 }  // namespace decant

@@ -13,6 +13,7 @@ void run(Context& context, const RunOptions& options) {
     features(context, {options.corpus, options.front_end, store});
   });
 
+  TrainOptions training{.store = store.path, .experiment = options.experiment, .out = options.out};
   BasisOptions basis = options.basis;
   if (basis.blocks.empty()) basis.blocks = options.experiment.target;
   bool projects = basis.cobec.k != 0;
@@ -24,9 +25,9 @@ void run(Context& context, const RunOptions& options) {
       verdict.overwrite = Overwrite::if_outdated;
     projects = projection_passes_pilot(
         context, {store.path, basis, options.experiment, options.validation, verdict});
+    training.pilot = verdict.path;
   }
 
-  TrainOptions training{.store = store.path, .experiment = options.experiment, .out = options.out};
   if (projects) {
     const Destination common = beside("basis.h5");
     context.timer.time("fit", [&] { fit(context, {store.path, basis, common}); });

@@ -118,7 +118,7 @@ void train(Context& context, const TrainOptions& options) {
     results.add_table("validation", results_table(validation));
     context.console.say("\nOn validation clips:\n{}", aligned(comparison_table(validation)));
   }
-  results.finish();
+  results.finish({options.basis, options.pilot});
 }
 
 }  // namespace decant

@@ -77,7 +77,11 @@ void Canvas::trace(std::span<const Point> points, Index series, Stroke stroke) {
   if (stroke == Stroke::dots || stroke == Stroke::marked) {
     body_ += fmt::format(R"(<path fill="{}" fill-opacity="{}" d=")", series_colour(series),
                          stroke == Stroke::dots ? 0.85 : 1);
-    for (const Point point : points) body_ += series_marker(series, point);
+    // A dense line gets some markers only, and not where the next series has its own.
+    const Index stride = stroke == Stroke::dots || points.size() <= 24 ? 1 : std::ssize(points) / 8;
+    for (Index i = series % stride; i < std::ssize(points); i += stride) {
+      body_ += series_marker(series, points[i]);
+    }
     body_ += "\"/>\n";
   }
 }

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 namespace decant {
-namespace {
 
 Spread over_seeds(const MethodScores& method, Index group, double Score::*measure) {
   std::vector<double> values;
@@ -13,8 +12,6 @@ Spread over_seeds(const MethodScores& method, Index group, double Score::*measur
   for (const std::vector<Score>& scores : method.seeds) values.push_back(scores[group].*measure);
   return spread_of(values);
 }
-
-}  // namespace
 
 Grid results_table(const std::vector<MethodScores>& methods) {
   Grid grid{{"method", "group", "clips", "accuracy", "spread", "log_loss"}};

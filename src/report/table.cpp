@@ -1,7 +1,9 @@
 #include "decant/report/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -9,19 +11,30 @@
 namespace decant {
 namespace {
 
-bool looks_like_formula(const std::string& cell) {
-  if (cell.size() < 2 || std::string_view("=+-@\t\r").find(cell[0]) == std::string_view::npos) {
-    return false;
-  }
+/// Spreadsheets may skip blanks first, and East Asian ones also take the full-width signs.
+bool looks_like_formula(std::string_view cell) {
+  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
+  cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of(" \t\r\n")));
+  const auto starts = [&](std::string_view sign) { return cell.starts_with(sign); };
+  if (std::ranges::any_of(std::array{"＝", "＋", "－", "＠"}, starts)) return true;
+  if (cell.size() < 2) return false;
+  if (!starts("+") && !starts("-")) return starts("=") || starts("@");
   double number = 0;
   const char* const end = cell.data() + cell.size();
-  const bool is_signed = cell[0] == '+' || cell[0] == '-';
-  return !is_signed || std::from_chars(cell.data() + 1, end, number).ptr != end;
+  return std::from_chars(cell.data() + 1, end, number).ptr != end || !std::isfinite(number);
+}
+
+/// Some spreadsheets also split unquoted cells at commas and semicolons.
+bool hides_formula(std::string_view cell) {
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    if ((cell[i] == ',' || cell[i] == ';') && looks_like_formula(cell.substr(i + 1))) return true;
+  }
+  return false;
 }
 
 std::string tsv_cell(std::string cell) {
   if (looks_like_formula(cell)) cell.insert(0, "'");
-  if (cell.find_first_of("\t\r\n\"") == std::string::npos) return cell;
+  if (cell.find_first_of("\t\r\n\"") == std::string::npos && !hides_formula(cell)) return cell;
   std::string quoted = "\"";
   for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';

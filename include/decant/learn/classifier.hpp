@@ -36,6 +36,8 @@ class Classifier {
   /// signature's domains (a place in `seen`, or unknown), and `probabilities` gets clips x classes.
   virtual void predict(std::span<const float> features, std::span<const Code> domains,
                        std::span<float> probabilities) = 0;
+  /// Takes out of one clip what the model itself takes out of the domains, for pictures of that.
+  virtual void treat(std::span<float> /*features*/, std::span<const Code> /*domains*/) const {}
 
   /// How it was trained, as the last step of its model file. The name says which kind it is.
   virtual Step step() const = 0;

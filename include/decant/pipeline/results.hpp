@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "decant/learn/classifier.hpp"
-#include "decant/report/results.hpp"
+#include "decant/pipeline/report.hpp"
 #include "decant/store/output.hpp"
 
 namespace decant {
@@ -22,20 +22,22 @@ class Results {
   /// `is_main`, and otherwise in a subfolder.
   void add(const std::string& method, Index seed, Classifier& classifier, bool is_main);
   /// Saves `tables/NAME.tsv`.
-  void add_table(const std::string& name, const Grid& grid) const;
-  /// Writes and prints the scores, and commits the folder.
-  void finish();
+  void add_table(const std::string& name, Grid grid);
+  /// Writes the scores and the report, commits the folder, and prints the scores.
+  void finish(const ProjectionFiles& projection = {});
 
   const std::vector<MethodScores>& scores() const { return scores_; }
 
  private:
   Context& context_;
   OutputFolder& folder_;
+  const Store& store_;
   const Task& task_;
   std::vector<Step> steps_;
   RowSource source_;
   std::vector<std::string> filenames_;
   std::vector<MethodScores> scores_;
+  ReportNotes notes_;
 };
 
 }  // namespace decant

@@ -36,6 +36,8 @@ struct TrainOptions {
   std::filesystem::path store{};
   /// A basis to project out of each clip as it is read; none if empty.
   std::filesystem::path basis{};
+  /// The verdict of `run`'s pilots, for the report.
+  std::filesystem::path pilot{};
   Experiment experiment{};
   /// The share of the training rows on which an extra training, without them, is scored.
   double validation = 0;

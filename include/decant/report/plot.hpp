@@ -31,7 +31,7 @@ struct Axis {
 };
 
 enum class Stroke {
-  marked,  ///< A line with a marker at each point.
+  marked,  ///< A line with a marker at each point, or at some if they are many.
   line,
   dashed,  ///< In grey, for an ideal or a baseline.
   dots,

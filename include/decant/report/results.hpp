@@ -14,6 +14,8 @@ struct MethodScores {
   std::vector<std::vector<Score>> seeds{};
 };
 
+Spread over_seeds(const MethodScores& method, Index group, double Score::*measure);
+
 /// A line for each method and group, as in `results.tsv`.
 Grid results_table(const std::vector<MethodScores>& methods);
 

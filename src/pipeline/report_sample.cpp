@@ -1,0 +1,99 @@
+#include "pipeline/report_sample.hpp"
+
+#include "decant/parallel/random.hpp"
+
+namespace decant {
+namespace {
+
+Code first_domain_of(const Task& task, Index row) {
+  return task.domains.empty() ? Label::unknown : task.domains.front().codes[row];
+}
+
+/// Up to `most` of `pool`, in order. Each value of the first domain label gets a turn until it has
+/// no rows left.
+std::vector<Index> even_sample(const Task& task, const std::vector<Index>& pool, Index most) {
+  struct Quota {
+    Index left = 0;
+    Index wanted = 0;
+  };
+  std::map<Code, Quota> quotas;
+  for (const Index row : pool) ++quotas[first_domain_of(task, row)].left;
+  for (Index open = std::min(most, std::ssize(pool)); open > 0;) {
+    for (auto& [code, quota] : quotas) {
+      if (open == 0 || quota.wanted == quota.left) continue;
+      ++quota.wanted;
+      --open;
+    }
+  }
+  std::vector<Index> rows;
+  Random random(0);
+  for (const Index row : pool) {
+    Quota& quota = quotas[first_domain_of(task, row)];
+    if (random.below(quota.left--) >= quota.wanted) continue;
+    --quota.wanted;
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+Label label_of_rows(const Label& label, const std::vector<Index>& rows) {
+  LabelEncoder encoder;
+  for (const Index row : rows) encoder.add(label.text(row));
+  return std::move(encoder).finish(label.name);
+}
+
+/// The model's own projections, which follow the store's, and then the classifier's treatment.
+std::vector<RowEdit> edits_of(const Store& store, const Task& task, const Model& model) {
+  std::vector<RowEdit> edits;
+  const auto stored = std::ssize(chain_of(store.steps()).projections);
+  for (const Step& step : std::span(model.chain.projections).subspan(stored)) {
+    const Projector projector = projector_of(step);
+    edits.push_back(
+        row_projection(projector, projector.per.empty() ? Label() : store.label(projector.per)));
+  }
+  edits.emplace_back([&](Index row, std::span<float> features) {
+    std::vector<Code> codes;
+    for (const Domain& domain : model.classifier->signature().domains) {
+      const Label& label = *std::ranges::find(task.domains, domain.name, &Label::name);
+      codes.push_back(Label{.values = domain.seen}.find(label.text(row)));
+    }
+    model.classifier->treat(features, codes);
+  });
+  return edits;
+}
+
+}  // namespace
+
+ClipSample sample_clips(const Store& store, const Task& task, const Model& model) {
+  constexpr Index most_clips = 500;
+  constexpr Index most_values = Index{1} << 24;
+  constexpr Index fewest_test_clips = 50;
+  ClipSample sample{.is_stored_projected = !chain_of(store.steps()).projections.empty(),
+                    .is_of_test_clips = std::ssize(task.test) >= fewest_test_clips};
+  const std::vector<Index> rows =
+      even_sample(task, sample.is_of_test_clips ? task.test : task.train,
+                  std::min(most_clips, most_values / store.row_size()));
+  sample.target = label_of_rows(task.target, rows);
+  for (const Label& label : task.domains) sample.domains.push_back(label_of_rows(label, rows));
+  sample.views.assign(2, {RowMatrix(rows.size(), store.bands())});
+
+  const std::vector<RowEdit> edits = edits_of(store, task, model);
+  std::vector<float> clip(store.row_size());
+  for (Index i = 0; i < std::ssize(rows); ++i) {
+    const auto show_in = [&](ClipView& view) {
+      view.rows.row(i) =
+          RowMatrix::Map(clip.data(), store.bands(), store.frames()).rowwise().mean();
+      if (!store.holds_spectrograms()) return;
+      const Code device = task.domains.empty() ? Label::unknown : sample.domains[0].codes[i];
+      view.bands.try_emplace(device, store.bands()).first->second.add(clip);
+    };
+    store.read({rows[i], rows[i] + 1}, clip);
+    show_in(sample.views[0]);
+    for (const RowEdit& edit : edits) edit(rows[i], clip);
+    show_in(sample.views[1]);
+  }
+  if (sample.views[0].rows == sample.views[1].rows) sample.views.pop_back();
+  return sample;
+}
+
+}  // namespace decant

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "decant/learn/task.hpp"
+#include "decant/pipeline/model.hpp"
+#include "decant/report/experiment.hpp"
+
+namespace decant {
+
+/// A few hundred clips, always the same and as evenly from each device as can be, before and after
+/// what `model` does to the rows of `store`.
+ClipSample sample_clips(const Store& store, const Task& task, const Model& model);
+
+}  // namespace decant
