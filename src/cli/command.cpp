@@ -20,6 +20,29 @@ Value bounded(T& target, T min, T max, const char* placeholder, std::string expe
           }};
 }
 
+/// Seconds, or a scheduler's [D-]HH:MM:SS.
+double seconds_in(const std::string& word) {
+  const std::string expected = "a positive number of seconds, or [D-]HH:MM:SS";
+  const auto field = [&](const std::string& digits, double most) {
+    double value = 0;
+    bounded(value, 0.0, most, "", expected).assign(digits);
+    return value;
+  };
+  std::vector<std::string> fields;
+  boost::split(fields, word, [](char letter) { return letter == ':'; });
+  double seconds = 0;
+  if (fields.size() == 3) {
+    const auto dash = fields[0].find('-');
+    const double days = dash == std::string::npos ? 0 : field(fields[0].substr(0, dash), no_limit);
+    const double hours = 24 * days + field(fields[0].substr(dash + 1), no_limit);
+    seconds = 3600 * hours + 60 * field(fields[1], 59) + field(fields[2], 59);
+  } else {
+    seconds = field(word, no_limit);
+  }
+  if (seconds == 0) throw UsageError("{}", expected);
+  return seconds;
+}
+
 }  // namespace
 
 Value flag(bool& target) {
@@ -77,6 +100,18 @@ void Command::output(Destination& target, std::string placeholder, std::string h
     target.overwrite = force ? Overwrite::always : Overwrite::never;
   };
   option("force", {"", "", assign_force}, "redo the work, and replace finished output");
+}
+
+void Command::resumable() {
+  stops = std::make_shared<StopOptions>();
+  const auto assign_walltime = [&walltime = stops->walltime](const std::string& word) {
+    walltime = seconds_in(word);
+  };
+  option("walltime", {"TIME", "", assign_walltime},
+         "save the work and exit with 75 within this many seconds, or [D-]HH:MM:SS");
+  Value interval = number(stops->checkpoint_every, 0, no_limit);
+  interval.placeholder = "SECONDS";
+  option("checkpoint-every", std::move(interval), "the most work that a crash may cost");
 }
 
 }  // namespace decant::cli

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -97,6 +98,8 @@ struct Command {
   std::string example;
   std::function<void(Context&)> run;
   std::vector<Option> options{};
+  /// Null unless the command is `resumable`.
+  std::shared_ptr<StopOptions> stops{};
 
   /// A word that stands by itself. `key` is its name in a config file.
   void operand(std::string key, Value value, std::string help);
@@ -104,6 +107,8 @@ struct Command {
   void option(std::string key, Value value, std::string help);
   /// `--out` and `--force`.
   void output(Destination& target, std::string placeholder, std::string help);
+  /// `--walltime` and `--checkpoint-every`.
+  void resumable();
 };
 
 }  // namespace decant::cli

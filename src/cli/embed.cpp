@@ -22,6 +22,7 @@ Command embed_command() {
   command.option("precision", choice(options->front_end.precision, nn::precision_names),
                  "of PaSST's and AST's products; bfloat16 is faster on some processors");
   add_log_mel_options(command, options->front_end);
+  command.resumable();
   return command;
 }
 

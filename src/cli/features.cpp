@@ -36,6 +36,7 @@ Command features_command() {
   add_corpus_operand(command, options->corpus);
   command.output(options->out, "STORE", "the store to write");
   add_log_mel_options(command, options->front_end);
+  command.resumable();
   return command;
 }
 

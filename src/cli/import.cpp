@@ -19,6 +19,7 @@ Command import_command() {
   command.required("labels", path(options->labels, "TABLE"),
                    "a table with a row for each row of the arrays");
   command.output(options->out, "STORE", "the store to write");
+  command.resumable();
   return command;
 }
 

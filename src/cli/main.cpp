@@ -45,11 +45,13 @@ int dispatch(const std::vector<std::string>& arguments) {
     return answer(stdout, help(*command), 0);
   }
 
+  if (command != commands.end() && command->stops) catch_stop_signals();
   return run_on_all_ranks([&](const Communicator& comm) {
     if (command == commands.end()) throw UsageError("no command '{}'; see decant --help", name);
     comm.agree([&] { parse(*command, words); });
     Context context{comm, Console::standard(comm)};
     context.arguments = arguments;
+    if (command->stops) context.checkpoints = std::make_shared<Checkpoints>(*command->stops);
     command->run(context);
     print_timing(context);
     return 0;

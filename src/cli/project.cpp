@@ -21,6 +21,7 @@ Command project_command() {
   command.option(
       "unseen", choice(options->unseen, unseen_names),
       "for rows whose domain has no basis of its own: refuse, or all-domains to use that basis");
+  command.resumable();
   return command;
 }
 

@@ -9,7 +9,9 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <sysexits.h>
 
+#include "decant/parallel/checkpoints.hpp"
 #include "decant/parallel/error.hpp"
 
 namespace decant {
@@ -56,6 +58,8 @@ void share_cores() {
 Outcome attempt(const std::function<int()>& work) {
   try {
     return {work()};
+  } catch (const Stopped& stop) {
+    return {EX_TEMPFAIL, stop.what()};
   } catch (const UsageError& error) {
     return {2, error.what()};
   } catch (const std::bad_alloc&) {

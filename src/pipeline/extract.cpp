@@ -21,6 +21,12 @@ Index clips_per_chunk(const FrontEnd& front_end) {
   return thread_count() * std::clamp<Index>(per_thread, 1, front_end.clips_at_once);
 }
 
+void check_files(FrontEnd front_end, std::span<const std::string> files, ClipTally& tally) {
+  front_end.row_shape = {0};
+  front_end.transform = [](std::vector<float>&, std::span<float>) {};
+  extract_rows(front_end, files, {}, tally);
+}
+
 }  // namespace
 
 void extract_rows(const FrontEnd& front_end, std::span<const std::string> files,
@@ -68,22 +74,40 @@ ClipTally total_of(const Communicator& comm, const ClipTally& tally, Index files
 }
 
 ClipTally extract_corpus(Context& context, const FrontEnd& front_end, const Corpus& corpus,
-                         const std::function<void(Range, std::span<float>)>& take) {
-  const Range mine = context.comm.share(corpus.size());
+                         StoreWriter& writer) {
   ClipTally tally;
-  context.comm.agree([&] {
-    Progress progress(context.console, front_end.step.name, mine.size());
-    std::vector<float> values;
-    for (const Range rows : chunks(mine, clips_per_chunk(front_end))) {
-      values.resize(rows.size() * front_end.row_size());
-      context.timer.time("extract", [&] {
-        const auto files = std::span(corpus.files).subspan(rows.begin, rows.size());
-        extract_rows(front_end, files, values, tally);
-      });
-      if (tally.problems.empty()) take(rows, values);
-      progress.advance(rows.size());
-    }
+  Resumable counts(context, "tally");
+  counts.inherit([&](State& state) {
+    ClipTally part;
+    state.carry(part.cut, part.padded, part.silent);
+    tally = {tally.cut + part.cut, tally.padded + part.padded, tally.silent + part.silent};
   });
+
+  const Range mine = writer.even_share();
+  Progress progress(context.console, front_end.step.name, writer.loop().left_in(mine));
+  const auto files = [&](Range rows) {
+    return std::span(corpus.files).subspan(rows.begin, rows.size());
+  };
+  std::vector<float> values;
+  Index reached = mine.begin;
+  const auto extract_chunk = [&](Range left) {
+    const Range rows{left.begin, std::min(left.end, left.begin + clips_per_chunk(front_end))};
+    values.resize(rows.size() * front_end.row_size());
+    context.timer.time("extract", [&] { extract_rows(front_end, files(rows), values, tally); });
+    reached = rows.end;
+    if (!tally.problems.empty()) throw Error("{}", tally.problems.front());
+    context.timer.time("write", [&] { writer.write(rows, values); });
+    counts.keep([&](State& state) { state.carry(tally.cut, tally.padded, tally.silent); });
+    progress.advance(rows.size());
+    return rows.end;
+  };
+  try {
+    writer.fill(mine, extract_chunk);
+  } catch (const Error&) {
+    if (context.comm.sum(std::ssize(tally.problems)) == 0) throw;
+    // The other files are only read, so that one message names all that are bad.
+    context.comm.agree([&] { check_files(front_end, files({reached, mine.end}), tally); });
+  }
   return total_of(context.comm, tally, corpus.size());
 }
 

@@ -29,11 +29,8 @@ void features(Context& context, const FeaturesOptions& options) {
   shape.insert(shape.begin(), corpus.size());
 
   StoreWriter writer = context.timer.time(
-      "write", [&] { return StoreWriter(comm, output, shape, {step}, corpus.labels); });
-  const ClipTally tally =
-      extract_corpus(context, front_end, corpus, [&](Range rows, std::span<float> values) {
-        context.timer.time("write", [&] { writer.write(rows, values); });
-      });
+      "write", [&] { return StoreWriter(context, output, shape, {step}, corpus.labels); });
+  const ClipTally tally = extract_corpus(context, front_end, corpus, writer);
   context.timer.time("write", [&] { writer.finish(); });
 
   summarise_store(context.console, output.path(), shape, corpus.labels, corpus.unused);

@@ -65,12 +65,13 @@ void copy_rows(Context& context, const std::vector<InputArray>& arrays,
   const Index row_size = element_count(arrays.front().row_shape());
   // Large pieces, since a Fortran-order array takes a read for each column of a piece.
   const Index piece_rows = std::max<Index>(1, (Index{1} << 22) / row_size);
-  Progress progress(context.console, "import", mine.size());
+  Progress progress(context.console, "import", writer.loop().left_in(mine));
   std::vector<float> values;
   auto array = arrays.begin();
   Index array_start = 0;
 
-  for (Range rows{mine.begin, mine.begin}; rows.end < mine.end; rows.begin = rows.end) {
+  writer.fill(mine, [&](Range left) {
+    Range rows{left.begin, left.begin};
     while (sources[rows.begin] >= array_start + array->shape[0]) array_start += array++->shape[0];
     const Index first = sources[rows.begin] - array_start;
     const Range piece{first, std::min(first + piece_rows, array->shape[0])};
@@ -78,7 +79,7 @@ void copy_rows(Context& context, const std::vector<InputArray>& arrays,
     context.timer.time("read", [&] { array->read(piece, values); });
 
     // Close up over the rows that are left out.
-    for (; rows.end < mine.end && piece.contains(sources[rows.end] - array_start); ++rows.end) {
+    for (; rows.end < left.end && piece.contains(sources[rows.end] - array_start); ++rows.end) {
       const Index source = sources[rows.end] - array_start;
       const auto row = std::span(values).subspan((source - first) * row_size, row_size);
       if (first_non_finite(row)) {
@@ -90,7 +91,8 @@ void copy_rows(Context& context, const std::vector<InputArray>& arrays,
     }
     context.timer.time("write", [&] { writer.write(rows, values); });
     progress.advance(rows.size());
-  }
+    return rows.end;
+  });
 }
 
 }  // namespace
@@ -138,8 +140,8 @@ void import_arrays(Context& context, const ImportOptions& options) {
   const Step step{"import",
                   Settings().set("arrays", some_of(names)).set("labels", options.labels.string())};
   StoreWriter writer = context.timer.time(
-      "write", [&] { return StoreWriter(comm, output, shape, {step}, clips.labels); });
-  comm.agree([&] { copy_rows(context, arrays, sources, writer); });
+      "write", [&] { return StoreWriter(context, output, shape, {step}, clips.labels); });
+  copy_rows(context, arrays, sources, writer);
   context.timer.time("write", [&] { writer.finish(); });
   summarise_store(context.console, output.path(), shape, clips.labels, clips.unused);
 }

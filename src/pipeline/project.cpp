@@ -84,22 +84,27 @@ void stream_projected(Context& context, const Store& store, const RowProjections
     if (unwritten.size() == 0) return;
     context.timer.time("write", [&] { writer.write(std::exchange(unwritten, {}), full); });
   };
-  Progress progress(context.console, "projecting", projections.rows.size());
-  for (const Range chunk : chunks(projections.rows, chunk_rows)) {
-    const std::vector<Range> pieces = chunks(chunk, std::max<Index>(1, chunk_rows / 16));
-    const auto phase = context.timer.start("project");
-    parallel_for(std::ssize(pieces), [&](Index i, int thread) {
-      if (thread == 0) write();
-      read_and_project(
-          store, projections, part, pieces[i],
-          std::span(filling).subspan((pieces[i].begin - chunk.begin) * store.row_size()));
-    });
+  Progress progress(context.console, "projecting", writer.loop().left_in(projections.rows));
+  writer.fill(projections.rows, [&](Range left) {
+    do {
+      const Range chunk{left.begin, std::min(left.end, left.begin + chunk_rows)};
+      const std::vector<Range> pieces = chunks(chunk, std::max<Index>(1, chunk_rows / 16));
+      const auto phase = context.timer.start("project");
+      parallel_for(std::ssize(pieces), [&](Index i, int thread) {
+        if (thread == 0) write();
+        read_and_project(
+            store, projections, part, pieces[i],
+            std::span(filling).subspan((pieces[i].begin - chunk.begin) * store.row_size()));
+      });
+      write();
+      std::swap(filling, full);
+      unwritten = chunk;
+      left.begin = chunk.end;
+      progress.advance(chunk.size());
+    } while (left.size() > 0 && !writer.loop().should_pause());
     write();
-    std::swap(filling, full);
-    unwritten = chunk;
-    progress.advance(chunk.size());
-  }
-  write();
+    return left.begin;
+  });
 }
 
 /// A basis means something only for features made as those that it was fitted on.
@@ -140,9 +145,9 @@ void project(Context& context, const ProjectOptions& options) {
 
   const RowProjections projections = context.timer.time(
       "read labels", [&] { return assign_projections(context, *store, projector); });
-  StoreWriter writer =
-      context.timer.time("copy labels", [&] { return StoreWriter(comm, output, *store, steps); });
-  comm.agree([&] { stream_projected(context, *store, projections, options.part, writer); });
+  StoreWriter writer = context.timer.time(
+      "copy labels", [&] { return StoreWriter(context, output, *store, steps); });
+  stream_projected(context, *store, projections, options.part, writer);
   context.timer.time("sync", [&] { writer.finish(); });
 
   context.console.say("Wrote {}: the {} part of {} rows, {}.", output.path().string(),

@@ -37,14 +37,19 @@ void Descriptor::read(Index offset, std::span<std::byte> bytes) const {
 
 void Descriptor::append(std::string_view text) const {
   while (!text.empty()) {
-    const Index count = write(number_, text.data(), text.size());
+    const Index count = ::write(number_, text.data(), text.size());
     if (count < 0) fail("write");
     text.remove_prefix(count);
   }
 }
 
-void Descriptor::clear() const {
-  if (ftruncate(number_, 0) != 0) fail("write");
+void Descriptor::write(Index offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const Index count = pwrite(number_, bytes.data(), bytes.size(), offset);
+    if (count < 0) fail("write");
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
 }
 
 void Descriptor::reserve(Range bytes) const {

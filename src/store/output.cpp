@@ -19,7 +19,8 @@ std::uint64_t hash_text(const std::string& text) {
 }
 
 /// Collective. A sum of hashes, so that the ranks can share out a corpus of a million files.
-std::string fingerprint_of(const Communicator& comm, const Recipe& recipe, const fs::path& output) {
+std::uint64_t fingerprint_of(const Communicator& comm, const Recipe& recipe,
+                             const fs::path& output) {
   std::uint64_t sum = 0;
   comm.agree([&] {
     const Range mine = comm.share(std::ssize(recipe.inputs));
@@ -36,7 +37,7 @@ std::string fingerprint_of(const Communicator& comm, const Recipe& recipe, const
   for (const auto& [name, value] : recipe.settings.values) {
     text += fmt::format("\n{}={}:{}", name, value.size(), value);
   }
-  return fmt::format("{:016x}", hash_text(text));
+  return hash_text(text);
 }
 
 bool was_made_with(const fs::path& path, const std::string& fingerprint) {
@@ -63,19 +64,58 @@ Output::Output(const Context& context, const Destination& destination, const Rec
     : comm_(context.comm),
       path_(destination.path),
       kind_(recipe.kind),
-      fingerprint_(fingerprint_of(comm_, recipe, path_)) {
-  comm_.on_root([&] {
-    if (destination.overwrite != Overwrite::always && fs::is_regular_file(path_)) {
-      is_up_to_date_ = was_made_with(path_, fingerprint_);
-      if (!is_up_to_date_ && destination.overwrite == Overwrite::never) {
-        throw Error("{} exists, and was made from other input or settings: --force replaces it",
-                    path_.string());
-      }
-    }
-    if (!is_up_to_date_) pending_.emplace(path_);
-  });
+      fingerprint_(fingerprint_of(comm_, recipe, path_)),
+      checkpoint_(path_, fingerprint_) {
+  comm_.on_root([&] { claim(destination.overwrite); });
   is_up_to_date_ = comm_.from_root(is_up_to_date_);
-  if (is_up_to_date_) context.console.say("{} is up to date.", path_.string());
+  if (is_up_to_date_) {
+    context.console.say("{} is up to date.", path_.string());
+    return;
+  }
+  checkpoints_ = context.checkpoints;
+  if (checkpoints_) open_checkpoints(context.console);
+  comm_.on_root([&] {
+    if (!is_resumable_) pending_->clear();
+  });
+}
+
+Output::~Output() {
+  if (checkpoints_) checkpoints_->close();
+  // Only a store holds work in its partial file.
+  if (pending_) pending_->keep(is_resumable_ && kind_ == "store");
+}
+
+void Output::claim(Overwrite overwrite) {
+  const auto check_finished = [&] {
+    if (overwrite == Overwrite::always || !fs::is_regular_file(path_)) return false;
+    is_up_to_date_ = was_made_with(path_, record({}).fingerprint);
+    if (!is_up_to_date_ && overwrite == Overwrite::never) {
+      throw Error("{} exists, and was made from other input or settings: --force replaces it",
+                  path_.string());
+    }
+    return is_up_to_date_;
+  };
+  if (!check_finished()) {
+    // The ranks of a killed mpirun live on for about a second.
+    pending_.emplace(path_, std::chrono::seconds(2));
+    // The job that held the lock may have finished.
+    if (!check_finished()) return pending_->keep(CheckpointFile::exists_for(path_));
+    pending_.reset();
+  }
+  if (!checkpoint_.is_foreign()) discard_unfinished(path_);
+}
+
+void Output::open_checkpoints(const Console& console) {
+  std::optional<SavedStates> saved = checkpoint_.read(comm_, console);
+  is_resumable_ = saved.has_value();
+  checkpoints_->open(std::move(saved).value_or(SavedStates()), [this](const SavedStates& states) {
+    checkpoint_.write(comm_, states);
+    is_resumable_ = true;
+  });
+}
+
+Record Output::record(std::vector<Step> steps) const {
+  return {kind_, std::move(steps), fmt::format("{:016x}", fingerprint_)};
 }
 
 hdf5::File Output::create(std::vector<Step> steps) const {
@@ -83,7 +123,11 @@ hdf5::File Output::create(std::vector<Step> steps) const {
 }
 
 void Output::commit() {
-  comm_.on_root([&] { pending_->commit(); });
+  comm_.on_root([&] {
+    pending_->commit();
+    pending_.reset();
+    CheckpointFile::remove_for(path_);
+  });
 }
 
 OutputFolder::OutputFolder(const Context& context, const Destination& destination,
@@ -91,8 +135,13 @@ OutputFolder::OutputFolder(const Context& context, const Destination& destinatio
     : comm_(context.comm),
       path_(destination.path),
       model_(context, {path_ / model_name, destination.overwrite}, recipe) {
-  if (is_up_to_date()) return;
   comm_.on_root([&] {
+    if (is_up_to_date()) {
+      // A killed job's, unless a living one has claimed the model.
+      std::error_code read_only;
+      if (!fs::exists(model_.partial())) fs::remove_all(staging(), read_only);
+      return;
+    }
     // Beside neither a model nor a killed job's staging folder, such files are someone else's.
     const bool is_ours = fs::exists(model_.path()) || fs::exists(staging());
     for (const char* name : result_names) {
@@ -120,6 +169,16 @@ void OutputFolder::commit() {
     }
   });
   model_.commit();
+}
+
+void discard_unfinished(const fs::path& output) {
+  if (!CheckpointFile::exists_for(output) && !fs::exists(PendingFile::partial_of(output))) return;
+  try {
+    const PendingFile lock(output);
+    CheckpointFile::remove_for(output);
+  } catch (const Error&) {
+    return;  // Another job has it, or the folder is read-only.
+  }
 }
 
 fs::path model_file(const fs::path& path) {

@@ -1,5 +1,7 @@
 #include "decant/store/pending_file.hpp"
 
+#include <thread>
+
 #include <fcntl.h>
 
 #include "decant/parallel/error.hpp"
@@ -29,23 +31,41 @@ fs::path prepared(fs::path target) {
 
 }  // namespace
 
-PendingFile::PendingFile(fs::path target)
-    : target_(prepared(std::move(target))),
-      partial_(partial_of(target_)),
-      lock_(partial_, O_RDWR | O_CREAT) {
-  if (!lock_.try_lock()) throw Error("another job is writing {}", target_.string());
-  lock_.clear();
+PendingFile::PendingFile(fs::path target) : PendingFile(std::move(target), {}) {
+  clear();
+}
+
+PendingFile::PendingFile(fs::path target, std::chrono::milliseconds patience)
+    : target_(prepared(std::move(target))), partial_(partial_of(target_)) {
+  lock(patience);
 }
 
 PendingFile::~PendingFile() {
   std::error_code ignored;
-  if (!committed_) fs::remove(partial_, ignored);
+  if (!keeps_) fs::remove(partial_, ignored);
+}
+
+void PendingFile::lock(std::chrono::milliseconds patience) {
+  constexpr std::chrono::milliseconds pause(50);
+  for (; !lock_.emplace(partial_, O_RDWR | O_CREAT).try_lock(); patience -= pause) {
+    if (patience < pause) throw Error("another job is writing {}", target_.string());
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+void PendingFile::clear() {
+  if (fs::file_size(partial_) == 0) return;
+  // A new file, since the last ranks of a killed job may still be writing to the old one.
+  fs::remove(partial_);
+  keeps_ = true;  // If the lock is lost, the file is the winner's.
+  lock({});
+  keeps_ = false;
 }
 
 void PendingFile::commit() {
-  lock_.sync();
+  lock_->sync();
   fs::rename(partial_, target_);
-  committed_ = true;
+  keeps_ = true;  // The name may be another job's by now.
   Descriptor(folder_of(target_), O_RDONLY).sync();
 }
 

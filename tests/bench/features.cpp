@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "decant/parallel/runtime.hpp"
+#include "decant/parallel/threads.hpp"
 #include "decant/pipeline/front_end.hpp"
 
 int main(int argc, char** argv) {
@@ -17,11 +18,20 @@ int main(int argc, char** argv) {
     const Corpus corpus = read_corpus(words[0]);
     const FrontEnd front_end = front_end_of(front_end_step(context, {}, corpus));
 
+    const Index chunk = thread_count() * front_end.clips_at_once;
+    std::vector<float> values(chunk * front_end.row_size());
+    ClipTally tally;
+
     const Console console = Console::standard(comm);
     for (int repeat = 0; repeat < std::stoi(words[1]); ++repeat) {
       const auto start = std::chrono::steady_clock::now();
-      extract_corpus(context, front_end, corpus, [](Range, std::span<float>) {});
-      console.say("{}", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      for (const Range rows : chunks(comm.share(corpus.size()), chunk)) {
+        const auto files = std::span(corpus.files).subspan(rows.begin, rows.size());
+        extract_rows(front_end, files, values, tally);
+      }
+      total_of(comm, tally, corpus.size());
+      console.say("{}",
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return 0;
   });

@@ -61,7 +61,8 @@ TEST(StoreOnRanks, IsNotFinishedWithRowsMissing) {
   const auto path = scratch_folder() / "store.h5";
   {
     Output output({world()}, {path}, {"store", {}, {}});
-    StoreWriter writer(world(), output, {4, 2}, {}, std::vector<Column>());
+    Context context{world()};
+    StoreWriter writer(context, output, {4, 2}, {}, std::vector<Column>());
     if (world().is_root()) writer.write({0, 3}, counting(6));
     EXPECT_THAT([&] { writer.finish(); }, fails_with("3 of the 4 rows"));
   }

@@ -15,7 +15,8 @@ inline std::filesystem::path make_store(const std::filesystem::path& folder, con
                                         const std::vector<Column>& labels,
                                         const std::vector<Step>& steps = {}) {
   Output output({world()}, {folder / "store.h5", Overwrite::always}, {"store", {}, {}});
-  StoreWriter writer(world(), output, shape, steps, labels);
+  Context context{world()};
+  StoreWriter writer(context, output, shape, steps, labels);
   const Range mine = world().share(shape[0]);
   writer.write(mine, std::span(values).subspan(mine.begin * (values.size() / shape[0])));
   writer.finish();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "decant/parallel/checkpoints.hpp"
 #include "decant/parallel/communicator.hpp"
 #include "decant/parallel/console.hpp"
 #include "decant/parallel/timer.hpp"
@@ -15,6 +17,8 @@ struct Context {
   Communicator comm{};
   Console console{};
   PhaseTimer timer{};
+  /// Without them, stages neither save their work nor stop early.
+  std::shared_ptr<Checkpoints> checkpoints{};
   /// What followed `decant` on the command line, for reports to quote.
   std::vector<std::string> arguments{};
 };

@@ -6,8 +6,8 @@
 
 namespace decant {
 
-/// Runs `program` on all ranks of the job and returns the exit code: its own, 2 after a
-/// `UsageError`, or 1 after any other exception.
+/// Runs `program` on all ranks of the job and returns the exit code: its own, 75 after `Stopped`,
+/// 2 after a `UsageError`, or 1 after any other exception.
 ///
 /// MPI is started only under a launcher. Each rank gets its share of the cores as OpenMP threads,
 /// unless OMP_NUM_THREADS is set. An error that every rank throws is printed once; one that only

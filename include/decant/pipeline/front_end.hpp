@@ -11,7 +11,7 @@
 #include "decant/audio/log_mel.hpp"
 #include "decant/nn/transformer.hpp"
 #include "decant/parallel/context.hpp"
-#include "decant/store/record.hpp"
+#include "decant/store/store_writer.hpp"
 
 namespace decant {
 
@@ -76,9 +76,9 @@ void extract_rows(const FrontEnd& front_end, std::span<const std::string> files,
 /// Collective. The sum of the ranks' tallies; or one error that names all their bad files.
 ClipTally total_of(const Communicator& comm, const ClipTally& tally, Index files);
 
-/// Streams this rank's share of `corpus` to `take`, in order and a few megabytes at a time, with
-/// progress shown. `take` makes no collective call. Ends as `total_of` does.
+/// Collective. Fills the rows that `writer` lacks, a few megabytes at a time and with progress
+/// shown. Ends as `total_of` does.
 ClipTally extract_corpus(Context& context, const FrontEnd& front_end, const Corpus& corpus,
-                         const std::function<void(Range rows, std::span<float> values)>& take);
+                         StoreWriter& writer);
 
 }  // namespace decant

@@ -21,7 +21,7 @@ class Descriptor {
   /// Fills `bytes` from `offset`. Any number of threads may read at once.
   void read(Index offset, std::span<std::byte> bytes) const;
   void append(std::string_view text) const;
-  void clear() const;
+  void write(Index offset, std::span<const std::byte> bytes) const;
   /// Claims disk space now, so that a full disk is found before the work and not after it.
   void reserve(Range bytes) const;
   /// Starts writing `bytes` to disk without waiting, which shortens the final `sync`.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "decant/parallel/context.hpp"
+#include "decant/store/checkpoint_file.hpp"
 #include "decant/store/pending_file.hpp"
 #include "decant/store/record.hpp"
 
@@ -35,6 +36,7 @@ void refuse_to_replace(std::span<const std::filesystem::path> inputs,
                        const std::filesystem::path& output);
 
 /// An HDF5 file that a command is about to make. Making one and committing it are collective.
+/// Meanwhile, the context's checkpoints are kept beside it.
 ///
 ///     Output output(context, options.out, {"basis", settings, {options.store}});
 ///     if (output.is_up_to_date()) return;
@@ -48,22 +50,31 @@ class Output {
  public:
   /// Refuses to replace other finished output unless told to, and an input in any case.
   Output(const Context& context, const Destination& destination, const Recipe& recipe);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
 
   /// Whether the same recipe already made it, which the user has then been told.
   bool is_up_to_date() const { return is_up_to_date_; }
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path partial() const { return PendingFile::partial_of(path_); }
-  Record record(std::vector<Step> steps) const { return {kind_, std::move(steps), fingerprint_}; }
+  Record record(std::vector<Step> steps) const;
   /// On the root only.
   hdf5::File create(std::vector<Step> steps) const;
   void commit();
 
  private:
+  void claim(Overwrite overwrite);
+  void open_checkpoints(const Console& console);
+
   Communicator comm_;
   std::filesystem::path path_;
   std::string kind_;
-  std::string fingerprint_;
+  std::uint64_t fingerprint_;
+  CheckpointFile checkpoint_;
+  std::shared_ptr<Checkpoints> checkpoints_;
   bool is_up_to_date_ = false;
+  bool is_resumable_ = false;
   std::optional<PendingFile> pending_;
 };
 
@@ -93,6 +104,9 @@ class OutputFolder {
   std::filesystem::path path_;
   Output model_;
 };
+
+/// Removes the checkpoints and the partial file of `output`, unless a job is at work on it.
+void discard_unfinished(const std::filesystem::path& output);
 
 /// The model file that `path` means: itself, or the one in that folder of results.
 std::filesystem::path model_file(const std::filesystem::path& path);

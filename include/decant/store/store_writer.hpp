@@ -4,27 +4,36 @@
 #include <span>
 #include <vector>
 
+#include "decant/parallel/resumable.hpp"
 #include "decant/store/output.hpp"
 #include "decant/store/store.hpp"
 
 namespace decant {
 
-/// Makes a store. The root writes the labels and claims the disk space; then each rank writes its
-/// own rows, in any order, through parallel HDF5. All but `write` is collective. A failure between
-/// the two must be agreed on, because closing the file is collective too.
+/// Makes a store, or goes on with one that an earlier job began. The root writes the labels and
+/// claims the disk space; then each rank writes its own rows through parallel HDF5. Making it,
+/// `fill` and `finish` are collective, and so is closing the file after a failure.
 ///
-///     StoreWriter writer(comm, output, shape, steps, columns);
-///     comm.agree([&] { writer.write(mine, values); });
+///     StoreWriter writer(context, output, shape, steps, columns);
+///     writer.fill(writer.even_share(), [&](Range left) {
+///       writer.write({left.begin, left.begin + 1}, make_row(left.begin));
+///       return left.begin + 1;
+///     });
 ///     writer.finish();
 class StoreWriter {
  public:
   /// Only the root's `labels` are used.
-  StoreWriter(const Communicator& comm, Output& output, const Shape& shape,
-              const std::vector<Step>& steps, const std::vector<Column>& labels);
+  StoreWriter(Context& context, Output& output, const Shape& shape, const std::vector<Step>& steps,
+              const std::vector<Column>& labels);
   /// With the shape and labels of `source`.
-  StoreWriter(const Communicator& comm, Output& output, const Store& source,
+  StoreWriter(Context& context, Output& output, const Store& source,
               const std::vector<Step>& steps);
 
+  /// Rows that hold this rank's share of those still missing.
+  Range even_share() const;
+  const Resumable& loop() const { return loop_; }
+  /// A `Resumable::sweep` over the missing rows of `mine`, whose step writes some.
+  void fill(Range mine, const std::function<Index(Range left)>& write_some);
   /// Writes the start of `values`. Threads may call it only if there is a single rank, and then one
   /// at a time.
   void write(Range rows, std::span<const float> values);
@@ -32,14 +41,25 @@ class StoreWriter {
   void finish();
 
  private:
-  StoreWriter(const Communicator& comm, Output& output, const Shape& shape,
-              const std::vector<Step>& steps,
+  /// A part of the file that a checkpoint vouches for.
+  struct Stretch {
+    Range bytes;
+    std::uint64_t checksum = 0;
+  };
+
+  StoreWriter(Context& context, Output& output, const Shape& shape, const std::vector<Step>& steps,
               const std::function<void(const hdf5::File&)>& write_labels);
+  /// Whether there is a checkpoint, and the partial file is as it left it.
+  bool take_up_partial(const Console& console);
   Range bytes_of(Range rows) const;
+  std::uint64_t checksum(Range bytes) const;
 
   Communicator comm_;
   Output& output_;
   Shape shape_;
+  Resumable loop_;
+  std::vector<Stretch> saved_;
+  std::vector<Range> unsaved_;
   Index offset_ = 0;
   Index rows_written_ = 0;
   std::optional<Descriptor> raw_;

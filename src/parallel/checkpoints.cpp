@@ -1,0 +1,49 @@
+#include "decant/parallel/checkpoints.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+
+namespace decant {
+namespace {
+
+const auto program_start = std::chrono::steady_clock::now();
+std::atomic<bool> was_signalled = false;
+
+}  // namespace
+
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { was_signalled = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+Checkpoints::Checkpoints(const StopOptions& options) : options_(options) {}
+
+void Checkpoints::open(SavedStates states, std::function<void(const SavedStates&)> write) {
+  states_ = std::move(states);
+  write_ = std::move(write);
+  loops_.clear();
+  last_save_ = now();
+}
+
+double Checkpoints::now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - program_start).count();
+}
+
+void Checkpoints::note_work() {
+  if (deadline_ || !options_.walltime) return;
+  const double walltime = *options_.walltime;
+  const double for_saving = std::min(walltime / 20, 120.0);
+  // A job whose start-up took all its time should still get somewhere.
+  const double least_work = std::min(walltime / 2, 1.0);
+  deadline_ = std::max(walltime - for_saving, now() + least_work);
+}
+
+bool Checkpoints::wants_stop() const {
+  return was_signalled || (deadline_ && now() >= *deadline_);
+}
+
+}  // namespace decant
