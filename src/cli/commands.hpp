@@ -16,14 +16,15 @@ Command project_command();
 Command study_command();
 Command train_command();
 Command predict_command();
+Command scale_command();
 Command info_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
-  for (const auto make :
-       {run_command, demo_command, features_command, embed_command, import_command, fit_command,
-        project_command, study_command, train_command, predict_command, info_command}) {
+  for (const auto make : {run_command, demo_command, features_command, embed_command,
+                          import_command, fit_command, project_command, study_command,
+                          train_command, predict_command, scale_command, info_command}) {
     commands.push_back(make());
   }
   return commands;

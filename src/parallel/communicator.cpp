@@ -1,8 +1,10 @@
 #include "decant/parallel/communicator.hpp"
 
+#include <chrono>
 #include <climits>
 #include <new>
 #include <numeric>
+#include <thread>
 
 #include "decant/parallel/error.hpp"
 
@@ -20,6 +22,21 @@ void in_pieces(std::span<T> values, auto&& transfer) {
   }
 }
 
+/// Adds the bytes, and the time until it goes out of scope, to a rank's traffic.
+class Metered {
+ public:
+  explicit Metered(Traffic& traffic, std::size_t bytes = 0) : traffic_(traffic) {
+    traffic.bytes += static_cast<Index>(bytes);
+  }
+  Metered(const Metered&) = delete;
+  Metered& operator=(const Metered&) = delete;
+  ~Metered() { traffic_.seconds += MPI_Wtime() - start_; }
+
+ private:
+  Traffic& traffic_;
+  double start_ = MPI_Wtime();
+};
+
 template <Number T>
 MPI_Datatype mpi_type() {
   if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE;
@@ -31,12 +48,14 @@ MPI_Datatype mpi_type() {
 
 void PendingSum::poll() {
   if (requests_.empty()) return;
+  const Metered metered(*traffic_);
   int finished = 0;
   MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &finished, MPI_STATUSES_IGNORE);
 }
 
 void PendingSum::wait() {
   if (requests_.empty()) return;
+  const Metered metered(*traffic_);
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
   requests_.clear();
 }
@@ -60,7 +79,26 @@ Communicator Communicator::split(int colour) const {
 }
 
 void Communicator::barrier() const {
-  if (size_ > 1) MPI_Barrier(handle_);
+  if (size_ == 1) return;
+  const Metered metered(*traffic_);
+  MPI_Barrier(handle_);
+}
+
+bool Communicator::sleep_until_all_arrive(bool failed) const {
+  if (size_ == 1) return true;
+  constexpr double patience = 5;
+  const double start = MPI_Wtime();
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle_, &request);
+  while (true) {
+    int arrived = 0;
+    MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
+    if (arrived != 0) return true;
+    const double waited = MPI_Wtime() - start;
+    if (failed && waited > patience) return false;
+    // The longer the wait, the less a late waking matters.
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(waited / 20, 1e-3, 0.02)));
+  }
 }
 
 void Communicator::agree(const std::function<void()>& work) const {
@@ -93,6 +131,7 @@ void Communicator::on_root(const std::function<void()>& work) const {
 template <Number T>
 void Communicator::reduce(std::span<T> values, MPI_Op operation, int root) const {
   if (size_ == 1) return;
+  const Metered metered(*traffic_, values.size_bytes());
   in_pieces(values, [&](T* data, int count) {
     if (root == everyone) {
       MPI_Allreduce(MPI_IN_PLACE, data, count, mpi_type<T>(), operation, handle_);
@@ -111,6 +150,8 @@ template void Communicator::reduce(std::span<std::uint64_t>, MPI_Op, int) const;
 PendingSum Communicator::start_sum(std::span<float> values) const {
   PendingSum pending;
   if (size_ == 1) return pending;
+  const Metered metered(*traffic_, values.size_bytes());
+  pending.traffic_ = traffic_;
   in_pieces(values, [&](float* data, int count) {
     MPI_Iallreduce(MPI_IN_PLACE, data, count, MPI_FLOAT, MPI_SUM, handle_,
                    &pending.requests_.emplace_back());
@@ -120,6 +161,7 @@ PendingSum Communicator::start_sum(std::span<float> values) const {
 
 void Communicator::broadcast_bytes(std::span<std::byte> data, int root) const {
   if (size_ == 1) return;
+  const Metered metered(*traffic_, rank_ == root ? data.size() : 0);
   in_pieces(data,
             [&](std::byte* piece, int count) { MPI_Bcast(piece, count, MPI_BYTE, root, handle_); });
 }
@@ -130,6 +172,7 @@ void Communicator::gather_bytes(std::span<const std::byte> mine, std::span<std::
     return;
   }
   if (all.size() > INT_MAX) throw Error("cannot gather {} bytes: the limit is 2 GiB", all.size());
+  const Metered metered(*traffic_, mine.size());
   const int count = static_cast<int>(mine.size());
   std::vector<int> counts(size_);
   std::vector<int> offsets(size_);
@@ -157,12 +200,14 @@ std::vector<std::string> Communicator::all_gather(const std::vector<std::string>
 }
 
 void Communicator::send_bytes(std::span<const std::byte> data, int to) const {
+  const Metered metered(*traffic_, data.size());
   in_pieces(data, [&](const std::byte* piece, int count) {
     MPI_Send(piece, count, MPI_BYTE, to, 0, handle_);
   });
 }
 
 void Communicator::receive_bytes(std::span<std::byte> data, int from) const {
+  const Metered metered(*traffic_);
   in_pieces(data, [&](std::byte* piece, int count) {
     MPI_Recv(piece, count, MPI_BYTE, from, 0, handle_, MPI_STATUS_IGNORE);
   });

@@ -1,7 +1,10 @@
 #include "decant/parallel/memory.hpp"
 
+#include <fstream>
 #include <memory>
+#include <string>
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 namespace decant {
@@ -10,6 +13,20 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
   madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+std::size_t peak_memory() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  std::size_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes << 10;
+}
+
+void reset_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;  // See proc(5).
 }
 
 }  // namespace decant

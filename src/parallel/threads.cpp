@@ -10,6 +10,10 @@ int thread_count() {
   return omp_get_max_threads();
 }
 
+void set_thread_count(int threads) {
+  omp_set_num_threads(threads);
+}
+
 void parallel_for(Index count, const std::function<void(Index, int)>& work) {
   std::exception_ptr failure;
   Index failed_item = count;

@@ -25,6 +25,14 @@ concept Buffer = requires(T& buffer) {
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
 
+/// What a rank has put into a communicator and its copies.
+struct Traffic {
+  /// Its own part of each message or collective, whatever MPI's algorithm then passes on.
+  Index bytes = 0;
+  /// Spent inside MPI, transferring or waiting for others.
+  double seconds = 0;
+};
+
 /// A sum under way. Its buffer must be left alone until `wait` returns.
 class PendingSum {
  public:
@@ -35,6 +43,7 @@ class PendingSum {
  private:
   friend class Communicator;
   std::vector<MPI_Request> requests_;
+  std::shared_ptr<Traffic> traffic_;
 };
 
 /// A group of ranks. Apart from `send`, `receive` and the accessors, every member is collective:
@@ -54,12 +63,16 @@ class Communicator {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
   MPI_Comm handle() const { return handle_; }
+  Traffic traffic() const { return *traffic_; }
   /// This rank's even share of `count` items.
   Range share(Index count) const { return decant::share(count, rank_, size_); }
 
   /// The ranks that pass the same `colour`, in their present order.
   Communicator split(int colour) const;
   void barrier() const;
+  /// A barrier that leaves the core to others. A rank that has `failed` gives up after some seconds
+  /// and returns false, because the others may be in a collective that it will never join.
+  [[nodiscard]] bool sleep_until_all_arrive(bool failed) const;
 
   /// Runs `work`, which makes no collective call. If it throws on any rank, every rank throws the
   /// lowest such rank's error, so that none is left waiting.
@@ -128,6 +141,7 @@ class Communicator {
 
   MPI_Comm handle_ = MPI_COMM_NULL;
   std::shared_ptr<MPI_Comm> owned_;
+  std::shared_ptr<Traffic> traffic_ = std::make_shared<Traffic>();
   int rank_ = 0;
   int size_ = 1;
 };

@@ -8,4 +8,8 @@ namespace decant {
 /// the first time several times cheaper.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+/// The most bytes that this process has had resident since it began or `reset_peak_memory` ran.
+std::size_t peak_memory();
+void reset_peak_memory();
+
 }  // namespace decant
