@@ -60,3 +60,5 @@ foreach(source IN LISTS benchmarks)
   add_dependencies(benchmarks bench_${name})
 endforeach()
 target_include_directories(bench_convolution PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+
+add_subdirectory(cluster/simgrid)
