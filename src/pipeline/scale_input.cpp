@@ -28,17 +28,17 @@ void write_made_rows(const Communicator& comm, const RowMaker& maker,
   });
   Context silent{comm};
   Output output(silent, {path, Overwrite::always}, {"store", {}, {}});
-  StoreWriter writer(comm, output, maker.shape, maker.steps, columns);
-  comm.agree([&] {
-    const Index row_size = element_count(maker.shape) / rows;
-    const Index chunk_rows = std::max<Index>(1, Store::chunk_values / row_size);
-    std::vector<float> values(chunk_rows * row_size);
-    for (const Range chunk : chunks(comm.share(rows), chunk_rows)) {
-      parallel_for(chunk.size(), [&](Index i, int) {
-        maker.fill(chunk.begin + i, std::span(values).subspan(i * row_size, row_size));
-      });
-      writer.write(chunk, values);
-    }
+  StoreWriter writer(silent, output, maker.shape, maker.steps, columns);
+  const Index row_size = element_count(maker.shape) / rows;
+  const Index chunk_rows = std::max<Index>(1, Store::chunk_values / row_size);
+  std::vector<float> values(chunk_rows * row_size);
+  writer.fill(writer.even_share(), [&](Range left) {
+    const Range chunk{left.begin, std::min(left.end, left.begin + chunk_rows)};
+    parallel_for(chunk.size(), [&](Index i, int) {
+      maker.fill(chunk.begin + i, std::span(values).subspan(i * row_size, row_size));
+    });
+    writer.write(chunk, values);
+    return chunk.end;
   });
   writer.finish();
 }
