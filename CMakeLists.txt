@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

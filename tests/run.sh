@@ -4,6 +4,10 @@ set -euo pipefail
 # shellcheck source=cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 
-install_packages "${build_packages[@]}" libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py
+test_packages=(libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py dpkg-dev file groff-base)
+# Ubuntu has Chromium only as a snap, so the browser test is skipped there.
+if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium fonts-liberation); fi
+
+install_packages "${build_packages[@]}" "${test_packages[@]}"
 build -DBUILD_TESTING=ON -DPython3_EXECUTABLE="${PYTHON:-/usr/bin/python3}"
 ctest --test-dir "$root/build" --output-on-failure --parallel 2 "$@"

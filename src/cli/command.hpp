@@ -27,6 +27,8 @@ struct Value {
   /// Throws a `UsageError` that says what was expected.
   std::function<void(const std::string&)> assign;
   bool repeats = false;
+  /// The words that it takes, if they are few, for shell completion.
+  std::vector<std::string_view> choices{};
 };
 
 inline constexpr Index no_limit = std::numeric_limits<std::int32_t>::max();
@@ -40,11 +42,16 @@ Value number(double& target, double min, double max);
 /// An enumerator, by its place in `names`, which must outlive the value.
 template <class Enum>
 Value choice(Enum& target, std::span<const std::string_view> names) {
-  return {"NAME", std::string(names[static_cast<int>(target)]), [&target, names](const auto& word) {
-            const auto found = std::ranges::find(names, word);
-            if (found == names.end()) throw UsageError("one of {}", fmt::join(names, ", "));
-            target = static_cast<Enum>(found - names.begin());
-          }};
+  const auto assign = [&target, names](const std::string& word) {
+    const auto found = std::ranges::find(names, word);
+    if (found == names.end()) throw UsageError("one of {}", fmt::join(names, ", "));
+    target = static_cast<Enum>(found - names.begin());
+  };
+  return {"NAME",
+          std::string(names[static_cast<int>(target)]),
+          assign,
+          false,
+          {names.begin(), names.end()}};
 }
 
 /// What `kind(item, limits...)` reads, or `auto` for nothing: `or_auto(k, integer, 0, no_limit)`.
@@ -68,15 +75,17 @@ Value list_of(std::vector<T>& target, auto kind, auto... limits) {
   std::vector<std::string> shown;
   for (T item : target) shown.push_back(kind(item, limits...).shown_default);
   T blank{};
-  return {kind(blank, limits...).placeholder + ",...", fmt::format("{}", fmt::join(shown, ",")),
-          [&target, kind, limits...](const std::string& list) {
-            target.clear();
-            for (const std::string& word : split_list(list)) {
-              T item{};
-              kind(item, limits...).assign(word);
-              if (std::ranges::count(target, item) == 0) target.push_back(item);
-            }
-          }};
+  const Value one = kind(blank, limits...);
+  const auto assign = [&target, kind, limits...](const std::string& list) {
+    target.clear();
+    for (const std::string& word : split_list(list)) {
+      T item{};
+      kind(item, limits...).assign(word);
+      if (std::ranges::count(target, item) == 0) target.push_back(item);
+    }
+  };
+  return {one.placeholder + ",...", fmt::format("{}", fmt::join(shown, ",")), assign, false,
+          one.choices};
 }
 
 /// One or more paths, for an option or a command's last operand.

@@ -7,20 +7,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/parser.hpp"
+#include "cli/reference.hpp"
 
 namespace decant::cli {
 namespace {
-
-std::string overview(const std::vector<Command>& commands) {
-  std::string page =
-      "Usage: [mpirun -n RANKS] decant COMMAND ...\n\n"
-      "Takes the recording device and the city out of audio features, and trains scene\n"
-      "classifiers that keep working on devices they have not heard.\n\nCommands:\n";
-  for (const Command& command : commands) {
-    page += fmt::format("  {:<10}{}\n", command.name, command.summary);
-  }
-  return page + "\ndecant COMMAND --help gives a command's options and an example.\n";
-}
 
 /// Prints `page` once, however many processes were launched.
 int answer(std::FILE* stream, const std::string& page, int exit_code) {
@@ -38,7 +28,11 @@ int dispatch(const std::vector<std::string>& arguments) {
   if (arguments.empty()) return answer(stderr, overview(commands), 2);
   const std::string& name = arguments.front();
   const std::vector<std::string> words(arguments.begin() + 1, arguments.end());
-  if (asks_for_help(name) || name == "help") return answer(stdout, overview(commands), 0);
+  if (name == "help") return dispatch({words.empty() ? "--help" : words.front(), "--help"});
+  if (asks_for_help(name)) return answer(stdout, overview(commands), 0);
+  if (name == "--man-page") return answer(stdout, man_page(commands), 0);
+  if (name == "--markdown") return answer(stdout, markdown_page(commands), 0);
+  if (name == "--completion") return answer(stdout, bash_completion(commands), 0);
   if (name == "--version") return answer(stdout, "decant " DECANT_VERSION "\n", 0);
   const auto command = std::ranges::find(commands, name, &Command::name);
   if (command != commands.end() && std::ranges::any_of(words, asks_for_help)) {

@@ -19,11 +19,6 @@ struct Given {
 };
 using GivenOptions = std::map<std::string, Given>;
 
-std::string spelling(const Option& option) {
-  if (option.kind == Option::Kind::operand) return option.value.placeholder;
-  return (option.name.size() == 1 ? "-" : "--") + option.name;
-}
-
 const Option* find_option(const Command& command, const std::string& name) {
   const auto found = std::ranges::find(command.options, name, &Option::name);
   return found == command.options.end() ? nullptr : &*found;
@@ -35,8 +30,7 @@ po::options_description describe(const Command& command) {
   for (const Option& option : command.options) {
     if (option.kind == Option::Kind::operand) continue;
     const std::string name = option.name.size() == 1 ? "," + option.name : option.name;
-    const std::string& fallback = option.value.shown_default;
-    const std::string help = option.help + (fallback.empty() ? "" : " [" + fallback + "]");
+    const std::string help = explanation(option);
     if (option.value.placeholder.empty()) {
       description.add_options()(name.c_str(), help.c_str());
     } else {
@@ -147,17 +141,30 @@ void assign(const Option& option, const Given& given) {
   }
 }
 
+}  // namespace
+
+std::string spelling(const Option& option) {
+  if (option.kind == Option::Kind::operand) return option.value.placeholder;
+  return (option.name.size() == 1 ? "-" : "--") + option.name;
+}
+
+std::string synopsis(const Option& option) {
+  const bool has_value = option.kind != Option::Kind::operand && !option.value.placeholder.empty();
+  return spelling(option) + (has_value ? ' ' + option.value.placeholder : "");
+}
+
+std::string explanation(const Option& option) {
+  const std::string& fallback = option.value.shown_default;
+  return option.help + (fallback.empty() ? "" : " [" + fallback + "]");
+}
+
 std::string usage(const Command& command) {
   std::string line = "decant " + command.name;
   for (const Option& option : command.options) {
-    if (option.kind == Option::Kind::optional) continue;
-    line += ' ' + spelling(option);
-    if (option.kind == Option::Kind::required) line += ' ' + option.value.placeholder;
+    if (option.kind != Option::Kind::optional) line += ' ' + synopsis(option);
   }
   return line + " [options]";
 }
-
-}  // namespace
 
 void parse(const Command& command, const std::vector<std::string>& words) {
   GivenOptions given = read_words(command, words);
