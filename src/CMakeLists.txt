@@ -27,7 +27,7 @@ decant_add_layer(learn
   PUBLIC decant::store decant::subspace decant::nn)
 decant_add_layer(report
   PUBLIC decant::learn
-  PRIVATE Boost::headers HDF5::HDF5 decant_external::dnnl decant_external::utf8proc)
+  PRIVATE Boost::headers decant_external::utf8proc)
 target_compile_definitions(decant_report PRIVATE DECANT_VERSION="${PROJECT_VERSION}")
 decant_add_layer(pipeline
   PUBLIC decant::audio decant::report)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "decant/parallel/distinct.hpp"
+
 namespace decant {
 namespace {
 
@@ -35,8 +37,7 @@ void PhaseTimer::charge_current_phase() {
 
 std::vector<PhaseTime> PhaseTimer::summarise(const Communicator& comm) {
   charge_current_phase();
-  std::vector<std::string> phases;
-  for (const std::string& name : comm.all_gather(names_)) position_of(phases, name);
+  std::vector<std::string> phases = distinct_texts(comm, names_);
 
   std::vector<double> total(phases.size());
   for (Index i = 0; i < std::ssize(names_); ++i)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "decant/parallel/distinct.hpp"
+
 namespace decant {
 namespace {
 
@@ -66,9 +68,8 @@ Label fitted_label(const Communicator& comm, const Store& store, const TrainingS
 
 std::vector<std::string> values_of_all_ranks(const Communicator& comm,
                                              const std::vector<std::string>& values) {
-  std::vector<std::string> all = comm.all_gather(values);
+  std::vector<std::string> all = distinct_texts(comm, values);
   std::ranges::sort(all);
-  all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;
 }
 

@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include "decant/parallel/distinct.hpp"
+
 #include "support/support.hpp"
 
 namespace decant {
@@ -46,6 +48,14 @@ TEST(CommunicatorOnRanks, GathersUnevenPartsInRankOrder) {
   std::ranges::transform(numbers, texts.begin(), [](Index n) { return std::string(n, 'x'); });
   EXPECT_THAT(world().all_gather(numbers), testing::ElementsAre(0, 1, 2, 3));
   EXPECT_THAT(world().all_gather(texts), testing::ElementsAre("", "x", "xx", "xxx"));
+}
+
+TEST(CommunicatorOnRanks, FindsEachTextOnceInOrderOfFirstUse) {
+  const auto own = [](int rank) { return std::string(rank, 'x'); };
+  std::vector<std::string> expected{"shared"};
+  for (int rank = 0; rank < world().size(); ++rank) expected.push_back(own(rank));
+  EXPECT_EQ(distinct_texts(world(), {"shared", own(world().rank()), "shared"}), expected);
+  EXPECT_THAT(distinct_texts(world(), {}), testing::IsEmpty());
 }
 
 TEST(CommunicatorOnRanks, SplitsIntoGroups) {
