@@ -27,6 +27,9 @@ void add_experiment_options(Command& command, Experiment& experiment) {
   command.option("mixup", number(training.mixup, 0, 100), "mixup's alpha; 0 turns it off");
   command.option("spec-augment", number(training.spec_augment, 0, 1),
                  "largest share of frames or bands that a warp or mask covers");
+  command.option("without",
+                 list_of(training.without, choice<Ingredient>, std::span(ingredient_names)),
+                 "what to leave out of robust");
   command.option("seed", integer(experiment.seed, 0), "the first seed");
   command.option("seeds", integer(experiment.seeds, 1, 1000),
                  "how many seeds to train each method with");

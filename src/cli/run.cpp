@@ -29,6 +29,7 @@ Command run_command() {
   command.option("validation", number(options->validation, 0, 0.5),
                  "share of the training clips on which -k auto is checked against 0");
   add_experiment_options(command, options->experiment);
+  command.resumable();
   return command;
 }
 

@@ -21,6 +21,7 @@ Command train_command() {
   add_experiment_options(command, options->experiment);
   command.option("validation", number(options->validation, 0, 0.5),
                  "also train without this share of the training clips, and score on it");
+  command.resumable();
   return command;
 }
 

@@ -12,6 +12,8 @@ namespace {
 
 /// A device that was never heard gets the pooled statistics, so the network must have met them.
 constexpr double pooled_share = 0.5;
+/// The other clips stay as their own device recorded them.
+constexpr double simulated_share = 0.8;
 
 Label coded_by_training_rows(const Label& label, const Task& task) {
   return label.recoded(label.values_in(task.train));
@@ -72,13 +74,28 @@ void Batches::draw(Index step) {
   }
 }
 
+void Batches::record_anew(Spectra clip, Random& random) const {
+  const auto draws = [&](Ingredient ingredient, double chance) {
+    return random.chance(chance) && options_.gives(method_, ingredient);
+  };
+  if (draws(Ingredient::shift, 1)) {
+    const Index first = random.below(clip.cols());
+    for (auto band : clip.rowwise())
+      std::rotate(band.data(), band.data() + first, band.data() + band.size());
+  }
+  if (!random.chance(simulated_share)) return;
+  clip /= set_.decibel;
+  if (draws(Ingredient::response, 1)) add_random_response(clip, random);
+  if (draws(Ingredient::compression, 0.5)) compress_randomly(clip, random);
+  if (draws(Ingredient::noise, 0.5)) add_random_noise(clip, random);
+  clip *= set_.decibel;
+}
+
 void Batches::prepare(Index step, Index place, std::span<float> clip) const {
   const Index row = rows_[place];
   set_.store.read({row, row + 1}, clip);
-  if (method_ == TrainingMethod::robust) {
-    simulate_device(spectra_of(clip, set_.store.bands()),
-                    Random(seed_, Stream::device, step, place));
-  }
+  Random random(seed_, Stream::device, step, place);
+  if (method_ == TrainingMethod::robust) record_anew(spectra_of(clip, set_.store.bands()), random);
   if (set_.project) set_.project(row, clip);
   const bool is_pooled =
       devices_.codes.empty() || Random(seed_, Stream::statistics, step, place).chance(pooled_share);

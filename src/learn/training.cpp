@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <numbers>
+#include <variant>
 
 #include "decant/learn/batches.hpp"
-#include "decant/nn/muon.hpp"
+#include "decant/nn/optimisers.hpp"
+#include "decant/parallel/resumable.hpp"
 
 namespace decant {
 namespace {
@@ -19,14 +21,15 @@ struct Schedule {
   bool aligns(Index step) const { return aligns_pairs(method) && done(step) >= options.pretrain; }
 
   double peak_rate() const {
-    return options.learning_rate.value_or(method == TrainingMethod::robust ? 0.01 : 0.02);
+    return options.learning_rate.value_or(options.gives(method, Ingredient::adam) ? 0.003 : 0.02);
   }
 
-  /// A linear rise, a cosine fall, and half of that once pre-training is over.
+  /// A linear rise and a cosine fall. The paper's methods halve it once pre-training is over.
   float rate(Index step) const {
     const double rise = options.warmup > 0 ? std::min(1.0, done(step + 1) / options.warmup) : 1;
     const double fall = (1 + std::cos(std::numbers::pi * done(step))) / 2;
-    return static_cast<float>(peak_rate() * rise * fall * (aligns(step) ? 0.5 : 1));
+    const bool is_halved = aligns(step) && method != TrainingMethod::robust;
+    return static_cast<float>(peak_rate() * rise * fall * (is_halved ? 0.5 : 1));
   }
 
   /// With pairs, the loss is the sources' mean cross-entropy plus the targets'.
@@ -37,18 +40,11 @@ struct Schedule {
   }
 };
 
-using Optimiser = std::function<void(float rate)>;
+using Optimiser = std::variant<nn::Sgd, nn::Adam>;
 
-Optimiser optimiser_for(TrainingMethod method, nn::Parameters& parameters,
-                        const Communicator& comm) {
-  if (method == TrainingMethod::robust) {
-    return [&, muon = nn::Muon(parameters, 0.05F, comm)](float rate) mutable {
-      muon.step(parameters, rate);
-    };
-  }
-  return [&, sgd = nn::Sgd(std::ssize(parameters.values()), 0.9F, 5e-4F)](float rate) mutable {
-    sgd.step(parameters.values(), parameters.gradients(), rate);
-  };
+Optimiser optimiser_for(TrainingMethod method, const TrainingOptions& options, Index weights) {
+  if (options.gives(method, Ingredient::adam)) return nn::Adam(weights, 0.05F);
+  return nn::Sgd(weights, 0.9F, 5e-4F);
 }
 
 /// Every rank has the same loss, so all of them throw.
@@ -67,29 +63,43 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   const Roles roles = roles_in(set.task, method, options);
   Signature signature = signature_of(set.store, set.task);
   nn::Cnn network(cnn_shape(signature, options.width), seed, context.comm);
-  Standardisation standardisation = fit_standardisation(context, set, method, roles);
+  Standardisation standardisation = fit_standardisation(context, set, method, options, roles);
   Batches batches(context.comm, set, method, roles, standardisation, options, seed);
-  const Optimiser update = optimiser_for(method, network.parameters(), context.comm);
+  nn::Parameters& weights = network.parameters();
+  Optimiser optimiser = optimiser_for(method, options, std::ssize(weights.values()));
   const Index clips = options.epochs * std::ssize(set.task.train);
   const Schedule schedule{options, method, (clips + options.batch - 1) / options.batch};
+  const Index epochs = std::min(options.epochs, schedule.steps);
 
-  std::vector<nn::Loss> losses;
-  Progress progress(context.console, fmt::format("{}, seed {}", name_of(method), seed),
-                    schedule.steps);
+  Index step = 0;
+  std::vector<nn::Loss> losses(epochs);
+  const auto carry = [&](State& state) {
+    state.carry(step, losses, weights.values(), network.statistics());
+    if (step < schedule.steps) std::visit([&](auto& chosen) { chosen.carry(state); }, optimiser);
+  };
+  Resumable loop(context, "train");
+  loop.restore_shared(carry);
+
   PhaseTimer& timer = context.timer;
-  for (Index epoch = 0; epoch < std::min(options.epochs, schedule.steps); ++epoch) {
-    const Range steps = share(schedule.steps, epoch, options.epochs);
-    nn::Loss& mean = losses.emplace_back();
-    for (Index step = steps.begin; step < steps.end; ++step) {
+  Progress progress(context.console, fmt::format("{}, seed {}", name_of(method), seed),
+                    schedule.steps - step);
+  for (Index epoch = 0; epoch < epochs; ++epoch) {
+    for (const Range steps = share(schedule.steps, epoch, epochs); step < steps.end;) {
       const nn::Batch batch = timer.time("batches", [&] { return batches.make(step); });
       const nn::Loss loss = network.compute_gradients(batch, schedule.weights(step), timer);
       check_loss(loss, schedule, step);
-      timer.time("update", [&] { update(schedule.rate(step)); });
-      mean.classification += loss.classification / static_cast<double>(steps.size());
-      mean.alignment += loss.alignment / static_cast<double>(steps.size());
+      const auto update = [&](auto& chosen) {
+        chosen.step(weights.values(), weights.gradients(), schedule.rate(step));
+      };
+      timer.time("update", [&] { std::visit(update, optimiser); });
+      losses[epoch].classification += loss.classification / static_cast<double>(steps.size());
+      losses[epoch].alignment += loss.alignment / static_cast<double>(steps.size());
       progress.advance(1, fmt::format("epoch {}, loss {:.3f}", epoch + 1, loss.total()));
+      ++step;
+      loop.end_shared_step(carry);
     }
   }
+  loop.keep_shared(carry);
 
   Settings settings = settings_of(options).set("method", name_of(method)).set("seed", seed);
   settings.set("learning-rate", schedule.peak_rate());

@@ -15,6 +15,9 @@ Settings settings_of(const TrainingOptions& options) {
                           .set("spec-augment", options.spec_augment);
   if (options.learning_rate) settings.set("learning-rate", *options.learning_rate);
   if (!options.source.empty()) settings.set("source", options.source);
+  for (const Ingredient ingredient : options.without) {
+    settings.set(std::string(ingredient_names[static_cast<int>(ingredient)]), "off");
+  }
   return settings;
 }
 

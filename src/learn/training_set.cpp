@@ -48,7 +48,7 @@ Roles roles_in(const Task& task, TrainingMethod method, const TrainingOptions& o
 }
 
 Standardisation fit_standardisation(Context& context, const TrainingSet& set, TrainingMethod method,
-                                    const Roles& roles) {
+                                    const TrainingOptions& options, const Roles& roles) {
   const auto phase = context.timer.start("band statistics");
   Label devices;
   if (standardises_by_device(method)) {
@@ -66,7 +66,7 @@ Standardisation fit_standardisation(Context& context, const TrainingSet& set, Tr
 
   pooled.merge_ranks(context.comm);
   Standardisation standardisation{pooled.statistics()};
-  if (method == TrainingMethod::robust) standardisation.relaxation = 0.7;
+  if (options.gives(method, Ingredient::relaxation)) standardisation.relaxation = 0.7;
   for (BandMoments& device : by_device) {
     device.merge_ranks(context.comm);
     standardisation.by_device.push_back(device.statistics());

@@ -3,10 +3,29 @@
 #include "decant/pipeline/pilot.hpp"
 
 namespace decant {
+namespace {
+
+/// The files of the job, in the order in which they are made.
+constexpr std::array<std::string_view, 4> stages{"features.h5", "pilot.h5", "basis.h5",
+                                                 OutputFolder::model_name};
+
+/// A forced job that was stopped in a later stage has already redone this one.
+Destination destination_of(const Communicator& comm, const Destination& out,
+                           std::string_view stage) {
+  const auto was_stopped = [&](std::string_view name) {
+    return CheckpointFile::exists_for(out.path / name);
+  };
+  const bool is_redone =
+      out.overwrite == Overwrite::always &&
+      comm.from_root(std::any_of(std::ranges::find(stages, stage) + 1, stages.end(), was_stopped));
+  return {out.path / stage, is_redone ? Overwrite::if_outdated : out.overwrite};
+}
+
+}  // namespace
 
 void run(Context& context, const RunOptions& options) {
   const auto beside = [&](const char* name) {
-    return Destination{options.out.path / name, options.out.overwrite};
+    return destination_of(context.comm, options.out, name);
   };
   const Destination store = beside("features.h5");
   context.timer.time("features", [&] {

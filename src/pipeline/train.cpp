@@ -1,8 +1,11 @@
 #include "decant/pipeline/train.hpp"
 
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "decant/learn/training.hpp"
+#include "decant/pipeline/front_end.hpp"
 #include "decant/pipeline/results.hpp"
 
 namespace decant {
@@ -65,6 +68,27 @@ Task task_of(const Store& store, const Experiment& experiment) {
   return task;
 }
 
+TrainingSet training_set_of(Context& context, const Store& store, const Experiment& experiment) {
+  TrainingSet set{store, task_of(store, experiment)};
+  const std::vector<Step> steps = store.steps();
+  if (!steps.empty() && is_projection(steps.back())) {
+    // Projecting again changes no stored clip, and takes out what a simulated device adds.
+    const Projector projector = projector_of(steps.back());
+    if (projector.part == Part::specific)
+      set.project = projection_for_training(projector, store, set.task);
+  }
+  if (steps.empty() || !is_front_end(steps.front())) {
+    // Log-mels from elsewhere may be natural logarithms, or standardised.
+    constexpr double usual_deviation_in_decibels = 15;
+    const std::vector<double> deviations =
+        band_statistics(context, store, set.task.train).deviation;
+    const double mean =
+        std::reduce(deviations.begin(), deviations.end()) / static_cast<double>(store.bands());
+    set.decibel = static_cast<float>(mean / usual_deviation_in_decibels);
+  }
+  return set;
+}
+
 RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task) {
   projector.check_fits(std::span(store.shape()).subspan(1), store.path().string());
   refuse_leak(step_of(projector), task.target.name);
@@ -74,7 +98,7 @@ RowEdit projection_for_training(const Projector& projector, const Store& store, 
 void train(Context& context, const TrainOptions& options) {
   const Experiment& experiment = options.experiment;
   const Store store(options.store);
-  TrainingSet set{store, task_of(store, experiment)};
+  TrainingSet set = training_set_of(context, store, experiment);
   const Task& task = set.task;
   std::vector<Step> steps = store.steps();
   if (!options.basis.empty()) {

@@ -36,7 +36,8 @@ Drawn draw_batches(const Communicator& comm, const Store& store, TrainingMethod 
   Batches batches(comm, set, method, roles_in(set.task, method, options), none, options, 3);
   Drawn drawn;
   const auto append = [&](std::vector<float>& all, std::span<const float> mine) {
-    std::ranges::copy(comm.all_gather(std::vector(mine.begin(), mine.end())), std::back_inserter(all));
+    std::ranges::copy(comm.all_gather(std::vector(mine.begin(), mine.end())),
+                      std::back_inserter(all));
   };
   for (Index step = steps.begin; step < steps.end; ++step) {
     const nn::Batch batch = batches.make(step);
@@ -51,8 +52,10 @@ TEST(BatchesOnRanks, DependOnNeitherTheRankCountNorEarlierSteps) {
   for (const TrainingMethod method : {TrainingMethod::robust, TrainingMethod::fbs}) {
     const Drawn alone = draw_batches({}, store, method, {.batch = 7}, {0, 6});
     const Drawn shared = draw_batches(world(), store, method, {.batch = 7}, {3, 6});
-    EXPECT_THAT(std::span(alone.inputs).last(shared.inputs.size()), testing::ElementsAreArray(shared.inputs));
-    EXPECT_THAT(std::span(alone.targets).last(3 * 7 * 2), testing::ElementsAreArray(shared.targets));
+    EXPECT_THAT(std::span(alone.inputs).last(shared.inputs.size()),
+                testing::ElementsAreArray(shared.inputs));
+    EXPECT_THAT(std::span(alone.targets).last(3 * 7 * 2),
+                testing::ElementsAreArray(shared.targets));
   }
 }
 
@@ -77,7 +80,8 @@ TEST(Batches, PairEachSourceOnceAPassWithATargetOfItsClassOrItsRecording) {
 }
 
 TEST(Batches, MixBothClipsOfAPairAlike) {
-  const Drawn drawn = draw_batches({}, numbered_clips(), TrainingMethod::sda, {.batch = 8, .mixup = 1}, {0, 10});
+  const Drawn drawn =
+      draw_batches({}, numbered_clips(), TrainingMethod::sda, {.batch = 8, .mixup = 1}, {0, 10});
   int mixed = 0;
   for (Index pair = 0; pair < 40; ++pair) {
     const float* const labels = &drawn.targets[4 * pair];
@@ -90,7 +94,8 @@ TEST(Batches, MixBothClipsOfAPairAlike) {
 
 TEST(Batches, OfSourceOnlyHoldNoOtherDevice) {
   const TrainingOptions options{.batch = 8, .source = "b", .mixup = 0, .spec_augment = 0};
-  const Drawn drawn = draw_batches({}, numbered_clips(), TrainingMethod::source_only, options, {0, 2});
+  const Drawn drawn =
+      draw_batches({}, numbered_clips(), TrainingMethod::source_only, options, {0, 2});
   for (Index clip = 0; clip < 16; ++clip) EXPECT_GE(drawn.row(clip), 12);
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "decant/learn/augmentation.hpp"
 #include "decant/learn/sampler.hpp"
 #include "decant/learn/training_set.hpp"
 
@@ -25,6 +26,8 @@ class Batches {
   Range places_of(Range units) const;
   /// Picks the step's rows, and the place that each place is mixed with.
   void draw(Index step);
+  /// As if another device had recorded the clip, starting at another moment.
+  void record_anew(Spectra clip, Random& random) const;
   /// Reads the clip of a place, and takes it as far as standardisation.
   void prepare(Index step, Index place, std::span<float> clip) const;
   /// Mixes two prepared clips into the network's input and target.

@@ -2,9 +2,17 @@
 
 #include "decant/learn/augmentation.hpp"
 
+// What a random device does to a log-mel in dB, in the order in which it does it.
+
 namespace decant {
 
-/// Makes a log-mel in dB sound as if another, random device had recorded it.
-void simulate_device(Spectra clip, Random random);
+/// A gain, a smooth frequency response, and a roll-off at either end.
+void add_random_response(Spectra clip, Random& random);
+
+/// Turns down the frames above a threshold, and keeps the mean level.
+void compress_randomly(Spectra clip, Random& random);
+
+/// Adds self-noise with a tilted spectrum, 10 to 50 dB below the clip.
+void add_random_noise(Spectra clip, Random& random);
 
 }  // namespace decant

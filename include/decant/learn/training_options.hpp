@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "decant/store/record.hpp"
 
@@ -32,6 +34,11 @@ inline bool standardises_by_device(TrainingMethod method) {
 enum class Pairing { label, parallel };
 inline constexpr std::array<std::string_view, 2> pairing_names{"label", "parallel"};
 
+/// What `robust` adds to SDA.
+enum class Ingredient { response, compression, noise, shift, relaxation, adam };
+inline constexpr std::array<std::string_view, 6> ingredient_names{
+    "response", "compression", "noise", "shift", "relaxation", "adam"};
+
 /// What all methods share, so that they are compared on the same network and budget.
 struct TrainingOptions {
   Index width = 64;
@@ -54,6 +61,12 @@ struct TrainingOptions {
   double mixup = 0.2;
   /// The largest share of the frames or bands that each part of SpecAugment alters.
   double spec_augment = 0.1;
+  /// For ablations.
+  std::vector<Ingredient> without{};
+
+  bool gives(TrainingMethod method, Ingredient ingredient) const {
+    return method == TrainingMethod::robust && std::ranges::count(without, ingredient) == 0;
+  }
 };
 
 Settings settings_of(const TrainingOptions& options);

@@ -14,6 +14,8 @@ struct TrainingSet {
   Task task;
   /// Applied to each clip after any simulated device has coloured it. May be empty.
   RowEdit project{};
+  /// A decibel, in the units of the store.
+  float decibel = 1;
 
   /// Gives any rows of the store as the trained network takes them.
   RowSource projected() const { return edited(rows_of(store), project); }
@@ -36,6 +38,6 @@ Roles roles_in(const Task& task, TrainingMethod method, const TrainingOptions& o
 
 /// Collective. The statistics of the projected clips that `method` trains on.
 Standardisation fit_standardisation(Context& context, const TrainingSet& set, TrainingMethod method,
-                                    const Roles& roles);
+                                    const TrainingOptions& options, const Roles& roles);
 
 }  // namespace decant

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "decant/parallel/partition.hpp"
+#include "decant/parallel/state.hpp"
 
 namespace decant::nn {
 
@@ -13,8 +13,7 @@ class Sgd {
   Sgd(Index size, float momentum, float weight_decay);
 
   void step(std::span<float> values, std::span<const float> gradients, float rate);
-  /// All that a checkpoint has to hold.
-  std::span<float> state() { return velocities_; }
+  void carry(State& state) { state.carry(velocities_); }
 
  private:
   float momentum_;
@@ -28,6 +27,7 @@ class Adam {
   Adam(Index size, float weight_decay);
 
   void step(std::span<float> values, std::span<const float> gradients, float rate);
+  void carry(State& state) { state.carry(steps_, means_, squares_); }
 
  private:
   float weight_decay_;

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "decant/learn/task.hpp"
-#include "decant/learn/training_options.hpp"
+#include "decant/learn/training_set.hpp"
 #include "decant/pipeline/projector.hpp"
 #include "decant/store/output.hpp"
 
@@ -28,6 +27,9 @@ Settings settings_of(const Experiment& experiment);
 
 /// Refuses an experiment that cannot be done on `store`.
 Task task_of(const Store& store, const Experiment& experiment);
+
+/// That task's clips, with what simulated devices must know of how the store was made.
+TrainingSet training_set_of(Context& context, const Store& store, const Experiment& experiment);
 
 /// Refuses a projection that does not fit the store, or that would give the target away.
 RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task);

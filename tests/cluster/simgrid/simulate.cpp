@@ -9,7 +9,7 @@
 #include <simgrid/s4u.hpp>
 
 #include "decant/nn/cnn.hpp"
-#include "decant/nn/muon.hpp"
+#include "decant/nn/optimisers.hpp"
 #include "decant/parallel/error.hpp"
 #include "decant/parallel/memory.hpp"
 #include "decant/parallel/random.hpp"
@@ -40,7 +40,8 @@ RankProgram fitting(Index ranks, const Words& words) {
   constexpr Index pool_rows = 1 << 16;
   const Index dimension = std::stol(words.at(0));
   const Index sample = std::max<Index>(256, pool_rows / ranks);
-  const double unstreamed = static_cast<double>(std::stol(words.at(1)) - sample) * std::stod(words.at(2));
+  const double unstreamed =
+      static_cast<double>(std::stol(words.at(1)) - sample) * std::stod(words.at(2));
   const PlantedBlocks planted({.dimension = dimension,
                                .block_rows = block_sizes(pool_rows, 10, std::stod(words.at(3))),
                                .common = 10,
@@ -48,7 +49,8 @@ RankProgram fitting(Index ranks, const Words& words) {
                                .noise = 0.25 / std::sqrt(dimension),
                                .shuffled = words.at(4) == "shuffled"});
   const auto pool = std::make_shared<RowMatrix>(pool_rows, dimension);
-  for (Index row = 0; row < pool_rows; ++row) planted.fill(row, std::span(&(*pool)(row, 0), dimension));
+  for (Index row = 0; row < pool_rows; ++row)
+    planted.fill(row, std::span(&(*pool)(row, 0), dimension));
 
   return [=](Context& context) {
     // Ranks overlap if they need more rows than there are.
@@ -57,7 +59,8 @@ RankProgram fitting(Index ranks, const Words& words) {
     for (Index i = 0; i < sample; ++i) blocks[i] = planted.block_of(first + i);
     BlockRows rows = rows_in_memory(pool->middleRows(first, sample), blocks);
     rows.fetch = [&, fetch = rows.fetch](std::span<const Index> wanted) {
-      smpi_execute_benched(unstreamed * static_cast<double>(wanted.size()) / static_cast<double>(sample));
+      smpi_execute_benched(unstreamed * static_cast<double>(wanted.size()) /
+                           static_cast<double>(sample));
       return fetch(wanted);
     };
     CommonBasis found;
@@ -79,15 +82,16 @@ RankProgram training(const Words& words) {
     const nn::CnnShape shape{.bands = 64, .frames = 63, .width = 64, .classes = 10};
     const Index pairs = context.comm.share(batch / 2).size();
     std::vector<float> inputs(2 * pairs * shape.clip_size());
-    for (Random random(context.comm.rank()); float& value : inputs) value = static_cast<float>(random.uniform(-1, 1));
+    for (Random random(context.comm.rank()); float& value : inputs)
+      value = static_cast<float>(random.uniform(-1, 1));
     const std::vector<float> targets(2 * pairs * shape.classes, 0.1F);
     nn::Cnn network(shape, 0, context.comm);
-    nn::Muon muon(network.parameters(), 0.05F, context.comm);
+    nn::Adam adam(std::ssize(network.parameters().values()), 0.05F);
     const auto step = [&](bool hidden) {
       return simulated_seconds(context.comm, [&] {
         gradients_are_hidden = hidden;
         network.compute_gradients({2 * pairs, pairs, inputs, targets}, {0.1F, 0.1F}, context.timer);
-        muon.step(network.parameters(), 1e-3F);
+        adam.step(network.parameters().values(), network.parameters().gradients(), 1e-3F);
       });
     };
     step(false);  // It allocates.
@@ -145,8 +149,8 @@ int main(int argc, char** argv) {
   using namespace decant;
   smpi_init_options();
   const simgrid::s4u::Engine engine(&argc, argv);
-  for (const char* setting : {"network/model:SMPI", "smpi/host-speed:1Gf", "smpi/coll-selector:ompi",
-                              "smpi/test:0", "smpi/privatization:no"}) {
+  for (const char* setting : {"network/model:SMPI", "smpi/host-speed:1Gf",
+                              "smpi/coll-selector:ompi", "smpi/test:0", "smpi/privatization:no"}) {
     simgrid::s4u::Engine::set_config(setting);
   }
   const Words words(argv + 1, argv + argc);
