@@ -25,7 +25,6 @@ function(decant_find_library name header)
   endif()
 endfunction()
 
-decant_find_library(csv csv.h)
 decant_find_library(dnnl oneapi/dnnl/dnnl.hpp)
 decant_find_library(fftw3 fftw3.h)
 decant_find_library(fftw3f fftw3.h)

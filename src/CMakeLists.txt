@@ -12,7 +12,7 @@ decant_add_layer(parallel
   PRIVATE Boost::headers)
 decant_add_layer(store
   PUBLIC decant::parallel
-  PRIVATE HDF5::HDF5 decant_external::csv decant_external::utf8proc decant_external::xxhash
+  PRIVATE HDF5::HDF5 decant_external::utf8proc decant_external::xxhash
     nlohmann_json::nlohmann_json)
 decant_add_layer(audio
   PUBLIC decant::store

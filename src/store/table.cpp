@@ -8,11 +8,8 @@
 #include <fstream>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <tuple>
-
-#include <csv.h>
 
 #include "decant/parallel/error.hpp"
 
@@ -51,6 +48,35 @@ std::string read_table_text(const std::filesystem::path& path) {
   return text;
 }
 
+/// Removes the first cell from `text`, as RFC 4180 has it, and leaves what ends it. A quote that
+/// neither opens nor closes a cell is text. Nothing, if a quote is never closed.
+std::optional<std::string> take_cell(std::string_view& text, char separator) {
+  const auto ends_cell = [&](char c) { return c == separator || c == '\n' || c == '\r'; };
+  const auto after_blanks = [&](std::string_view rest) {
+    while (!rest.empty() && !ends_cell(rest[0]) && (rest[0] == ' ' || rest[0] == '\t'))
+      rest.remove_prefix(1);
+    return rest;
+  };
+  text = after_blanks(text);
+  if (!text.starts_with('"')) {
+    std::string cell(text.begin(), std::ranges::find_if(text, ends_cell));
+    text.remove_prefix(cell.size());
+    return cell;
+  }
+  std::string cell;
+  for (text.remove_prefix(1);; cell += '"') {
+    const std::size_t quote = text.find('"');
+    if (quote == std::string_view::npos) return std::nullopt;
+    cell += text.substr(0, quote);
+    text.remove_prefix(quote + 1);
+    if (const std::string_view rest = after_blanks(text); rest.empty() || ends_cell(rest[0])) {
+      text = rest;
+      return cell;
+    }
+    if (text.starts_with('"')) text.remove_prefix(1);
+  }
+}
+
 /// Removes the first line from `text` and returns it with its LF, CR or CRLF.
 std::string_view take_line(std::string_view& text) {
   auto size =
@@ -65,38 +91,20 @@ std::string_view take_line(std::string_view& text) {
 /// whose quote is never closed.
 std::optional<Index> parse_rows(std::string_view text, char separator,
                                 const std::function<bool(TextRow&)>& take) {
-  struct State {
-    TextRow row;
-    bool complete = false;
-  } state;
-  const auto end_cell = [](void* data, std::size_t size, void* to) {
-    auto& cells = static_cast<State*>(to)->row.cells;
-    // One cell past the limit is enough to refuse the row.
-    if (std::ssize(cells) <= max_table_columns) {
-      cells.emplace_back(trimmed({static_cast<const char*>(data), size}));
+  for (TextRow row{.line = 1, .cells = {}}; !text.empty(); row.cells.clear()) {
+    std::string_view lines = text;
+    for (bool goes_on = true; goes_on;) {
+      const std::optional<std::string> cell = take_cell(text, separator);
+      if (!cell) return row.line;
+      // One cell past the limit is enough to refuse the row.
+      if (std::ssize(row.cells) <= max_table_columns) row.cells.emplace_back(trimmed(*cell));
+      goes_on = text.starts_with(separator);
+      if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
     }
-  };
-  const auto end_row = [](int, void* to) { static_cast<State*>(to)->complete = true; };
-
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, 1 << 16);  // Its buffer grows by steps of this size.
-
-  state.row.line = 1;
-  for (Index number = 1; !text.empty(); ++number) {
-    const std::string_view line = take_line(text);
-    csv_parse(&parser, line.data(), line.size(), end_cell, end_row, &state);
-    if (text.empty()) csv_parse(&parser, "\n", 1, end_cell, end_row, &state);
-    if (!state.complete) continue;
-    if (state.row.filled() > 0 && !take(state.row)) return {};
-    state.row.cells.clear();
-    state.row.line = number + 1;
-    state.complete = false;
-    if (text.empty()) return {};
+    if (row.filled() > 0 && !take(row)) break;
+    for (; lines.size() > text.size(); ++row.line) take_line(lines);
   }
-  return state.row.line;
+  return std::nullopt;
 }
 
 /// DCASE's spelling of the column headed `cell`, if it is one that marks a row as the header.

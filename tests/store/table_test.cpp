@@ -57,6 +57,11 @@ TEST(Table, FindsAHeaderOfUnknownNames) {
   EXPECT_EQ(labels_in("kind\nx\ny\n"), (LabelMap{{"kind", {"x", "y"}}}));
 }
 
+TEST(Table, ReadsQuotesAsRfc4180HasThemAndStrayOnesAsText) {
+  EXPECT_EQ(labels_in("kind,mic\n\"a \"\"b\"\"\",5\" cone\n\"\"\"\",\"the \"big\" one\""),
+            (LabelMap{{"kind", {"a \"b\"", "\""}}, {"mic", {"5\" cone", "the \"big\" one"}}}));
+}
+
 TEST(Table, NamesTheLineOfWhatIsAmbiguous) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"\n \n", "is empty"},
