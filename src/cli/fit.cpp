@@ -44,6 +44,7 @@ Command fit_command() {
   command.option("per", text(options->basis.per, "LABEL"),
                  "also fit a basis within each value of this label");
   add_cobec_options(command, options->basis.cobec);
+  command.resumable();
   return command;
 }
 

@@ -18,17 +18,31 @@ void BandStatistics::standardise(std::span<float> clip) const {
   }
 }
 
+void BandMoments::add(Index band, double frames, double mean, double squares) {
+  const double share = frames / (frames_ + frames);
+  const double shift = mean - mean_[band];
+  squares_[band] += squares + shift * shift * frames_ * share;
+  mean_[band] += shift * share;
+}
+
 void BandMoments::add(std::span<const float> clip) {
   const Index frames = std::ssize(clip) / std::ssize(mean_);
-  const double share = static_cast<double>(frames) / (frames_ + static_cast<double>(frames));
   for (Index band = 0; band < std::ssize(mean_); ++band) {
     const auto values = Eigen::ArrayXf::Map(&clip[band * frames], frames).cast<double>();
     const double mean = values.mean();
-    const double shift = mean - mean_[band];
-    squares_[band] += (values - mean).square().sum() + shift * shift * frames_ * share;
-    mean_[band] += shift * share;
+    add(band, static_cast<double>(frames), mean, (values - mean).square().sum());
   }
   frames_ += static_cast<double>(frames);
+}
+
+void BandMoments::carry(State& state) {
+  BandMoments saved = *this;
+  state.carry(saved.frames_, saved.mean_, saved.squares_);
+  if (!state.is_restoring() || saved.empty()) return;
+  for (Index band = 0; band < std::ssize(mean_); ++band) {
+    add(band, saved.frames_, saved.mean_[band], saved.squares_[band]);
+  }
+  frames_ += saved.frames_;
 }
 
 void BandMoments::merge_ranks(const Communicator& comm) {

@@ -8,7 +8,7 @@ namespace {
 
 /// Ranks that work by themselves meet between stints, so that a signal or an error on one reaches
 /// the others. Stints grow until waiting for the last rank costs a fiftieth of the time.
-constexpr double shortest_stint = 2;
+constexpr double shortest_stint = 10;
 constexpr double stint_per_wait = 50;
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "decant/learn/band_statistics.hpp"
 #include "decant/parallel/memory.hpp"
+#include "decant/parallel/resumable.hpp"
 #include "decant/parallel/threads.hpp"
 #include "decant/report/table.hpp"
 
@@ -30,17 +31,23 @@ struct Fitted {
 Projection band_scaling(Context& context, const Store& store, const TrainingShare& share) {
   const auto phase = context.timer.start("band statistics");
   BandMoments moments(store.bands());
-  context.comm.agree([&] {
-    std::vector<float> clip(store.row_size());
-    Progress progress(context.console, "band statistics",
-                      std::ranges::count(share.is_fitted, true));
-    for (Index row = share.rows.begin; row < share.rows.end; ++row) {
+  const auto carry = [&](State& state) { moments.carry(state); };
+  Resumable loop(context, "band moments");
+  loop.inherit(carry);
+  Progress progress(context.console, "band statistics", loop.left_in(share.rows));
+  std::vector<float> clip(store.row_size());
+  const auto add_chunk = [&](Range left) {
+    const Index end = std::min(left.end, left.begin + store.chunk_rows());
+    for (Index row = left.begin; row < end; ++row) {
       if (!share.is_fitted[row - share.rows.begin]) continue;
       store.read({row, row + 1}, clip);
       moments.add(clip);
-      progress.advance();
     }
-  });
+    progress.advance(end - left.begin);
+    return end;
+  };
+  loop.sweep(share.rows, add_chunk, carry);
+  loop.keep(carry);
   moments.merge_ranks(context.comm);
   const BandStatistics statistics = moments.statistics();
   return {.band_mean = Vector::Map(statistics.mean.data(), store.bands()).cast<float>(),

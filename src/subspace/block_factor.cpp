@@ -157,6 +157,13 @@ void BlockFactor::receive(const Communicator& comm, int from) {
   merge(std::move(other));
 }
 
+void BlockFactor::carry(State& state) {
+  BlockFactor saved(dimension_, form_ == Form::rows ? 0 : dimension_, arithmetic_);
+  BlockFactor& factor = state.is_restoring() ? saved : *this;
+  state.carry(factor.rows_, factor.kept_, factor.square_, factor.shift_, factor.shifted_sum_);
+  if (state.is_restoring()) merge(std::move(saved));
+}
+
 BlockSpectrum BlockFactor::empty_spectrum(const CobecOptions& options, double energy) const {
   const Index samples = rows_ - (options.center ? 1 : 0);
   // Where the cut is given, a look a little way past it is enough.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "decant/parallel/state.hpp"
+
 #include "subspace/block_spectrum.hpp"
 
 namespace decant {
@@ -15,6 +17,7 @@ class BlockFactor {
   /// About what a factor of such a block takes.
   static Index bytes(Index dimension, Index block_rows);
 
+  bool empty() const { return rows_ == 0; }
   /// Returns false if a feature may have been NaN or infinite.
   bool add(std::span<const float* const> rows);
   /// `other` belongs to this block, or to a part of it.
@@ -24,6 +27,8 @@ class BlockFactor {
   void send(const Communicator& comm, int to) const;
   /// Merges what rank `from` sends.
   void receive(const Communicator& comm, int from);
+  /// Saves the factor, or merges a saved one.
+  void carry(State& state);
 
   /// Uses the factor up. Has the directions that `options` keep and a few more, or
   /// `min_directions`.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "decant/parallel/error.hpp"
+#include "decant/parallel/resumable.hpp"
 #include "decant/parallel/threads.hpp"
 
 #include "subspace/factor_blocks.hpp"
@@ -97,6 +98,16 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
                                      Arithmetic arithmetic, bool last_resort) {
   std::vector<Group> groups(rows.domain_names.size() + 1, Group(rows.dimension));
   Index unresolved = 0;
+  const auto carry = [&](State& state) {
+    Index saved = unresolved;
+    state.carry(saved);
+    if (state.is_restoring()) unresolved += saved;
+    for (auto& [firm, shaky, shaken] : groups) {
+      for (CutBlocks* blocks : {&firm, &shaky, &shaken}) blocks->carry(state);
+    }
+  };
+  Resumable directions(context, "directions");
+  directions.inherit(carry);
   factor_blocks(context, rows, cells, arithmetic, [&](std::vector<CellFactor>& factors) {
     std::vector<BlockSpectrum> spectra(factors.size());
     std::vector<std::optional<Matrix>> shaken(factors.size());
@@ -110,6 +121,7 @@ std::optional<CobecResult> try_cobec(Context& context, const BlockRows& rows,
       groups[factors[i].cell.group].add(spectra[i], spectra[i].rank(options), shaken[i]);
       if (!spectra[i].is_resolved(options)) ++unresolved;
     }
+    directions.keep(carry);
   });
   if (!last_resort && context.comm.sum(unresolved) > 0) return std::nullopt;
 

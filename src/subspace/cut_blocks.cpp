@@ -33,6 +33,13 @@ CutBlocks operator+(CutBlocks some, const CutBlocks& others) {
   return some;
 }
 
+void CutBlocks::carry(State& state) {
+  CutBlocks saved(unfolded_.rows());
+  CutBlocks& blocks = state.is_restoring() ? saved : *this;
+  state.carry(blocks.unfolded_, blocks.folded_, blocks.rank_counts_);
+  if (state.is_restoring()) *this = std::move(saved) + *this;
+}
+
 Matrix CutBlocks::directions() const {
   if (folded_.size() == 0) return unfolded_;
   Matrix sum = folded_;

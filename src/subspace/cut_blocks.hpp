@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "decant/parallel/state.hpp"
 #include "decant/subspace/matrix.hpp"
 
 namespace decant {
@@ -14,6 +15,8 @@ class CutBlocks {
 
   void add(const Eigen::Ref<const Matrix>& directions);
   friend CutBlocks operator+(CutBlocks some, const CutBlocks& others);
+  /// Saves the blocks, or adds saved ones.
+  void carry(State& state);
 
   /// Each block's Q side by side, or at most d columns with the same sum of outer products.
   Matrix directions() const;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "decant/parallel/error.hpp"
+#include "decant/parallel/resumable.hpp"
 #include "decant/parallel/threads.hpp"
 
 #include "subspace/kernels.hpp"
@@ -103,36 +104,51 @@ void add_slab(const BlockRows& rows, const Slab& slab, Arithmetic arithmetic,
   }
 }
 
-/// Streams this rank's rows of the wave's cells into their factors.
-void stream_rows(Context& context, const BlockRows& rows, Arithmetic arithmetic,
-                 std::vector<CellFactor>& wave, Progress& progress) {
-  std::vector<Index> factor_of_key;
-  for (Index i = 0; i < std::ssize(wave); ++i) {
-    const Index key = wave[i].cell.block * group_count(rows) + wave[i].cell.group;
-    if (key >= std::ssize(factor_of_key)) factor_of_key.resize(key + 1, -1);
-    factor_of_key[key] = i;
-  }
-  const Index slab_rows = std::min<Index>(slab_bytes / (4 * rows.dimension), 1 << 16);
-  for (Index row = 0; row < std::ssize(rows.blocks);) {
-    std::vector<Index> wanted;
-    std::vector<Index> factor_of_row;
-    for (; row < std::ssize(rows.blocks) && std::ssize(wanted) < slab_rows; ++row) {
-      if (rows.blocks[row] < 0) continue;
-      const Index key = cell_key(rows, row);
-      if (key >= std::ssize(factor_of_key) || factor_of_key[key] < 0) continue;
-      wanted.push_back(row);
-      factor_of_row.push_back(factor_of_key[key]);
+/// Finds the cell that each of this rank's rows is first added to.
+class CellIndex {
+ public:
+  CellIndex(const BlockRows& rows, const std::vector<Cell>& cells) : rows_(rows) {
+    for (Index i = 0; i < std::ssize(cells); ++i) {
+      const Index key = cells[i].block * group_count(rows) + cells[i].group;
+      if (key >= std::ssize(cell_of_key_)) cell_of_key_.resize(key + 1);
+      cell_of_key_[key] = i;
     }
-    if (wanted.empty()) break;
-    const auto features = context.timer.time("read", [&] { return rows.fetch(wanted); });
-    const auto phase = context.timer.start("local QR");
-    add_slab(rows, sort_slab(wanted, features, factor_of_row, std::ssize(wave)), arithmetic, wave);
-    progress.advance(std::ssize(wanted));
   }
+
+  /// Negative for a row that is left out.
+  Index of_row(Index row) const {
+    return rows_.blocks[row] < 0 ? -1 : cell_of_key_[cell_key(rows_, row)];
+  }
+
+  /// How many of `among`, which count from the first row of all ranks, belong to `cells`.
+  Index count(Range among, Range cells) const {
+    Index found = 0;
+    for (Index row = among.begin; row < among.end; ++row) {
+      found += cells.contains(of_row(row - rows_.first_row)) ? 1 : 0;
+    }
+    return found;
+  }
+
+ private:
+  const BlockRows& rows_;
+  std::vector<Index> cell_of_key_;
+};
+
+/// The cells from `first` on that fit in `memory`. They must not depend on the rank count, or a
+/// checkpoint could not be taken up at another.
+std::vector<CellFactor> empty_wave(const std::vector<Cell>& cells, Index first, Index dimension,
+                                   Arithmetic arithmetic, Index memory) {
+  std::vector<CellFactor> wave;
+  for (const Cell& cell : std::span(cells).subspan(first)) {
+    if (memory <= 0) break;
+    wave.push_back({cell, BlockFactor(dimension, cell.rows, arithmetic)});
+    memory -= BlockFactor::bytes(dimension, cell.rows);
+  }
+  return wave;
 }
 
-/// Adds each domain's factor to that of its whole block. A block whose cells go on into the next
-/// wave is left in `unfinished`, where that wave finds it.
+/// Adds each domain's factor to that of its whole block. `unfinished` comes with what earlier waves
+/// had of the first block, and leaves with the last if its cells go on into the next wave.
 void add_up_domains(std::vector<CellFactor>& wave, std::optional<BlockFactor>& unfinished,
                     const std::function<BlockFactor(Index cell)>& new_whole) {
   std::vector<Range> blocks;
@@ -153,18 +169,36 @@ void add_up_domains(std::vector<CellFactor>& wave, std::optional<BlockFactor>& u
   });
 }
 
+/// For each cell, the ranks from the first to the last that have any of its rows.
+std::vector<Range> find_holders(const Communicator& comm, const std::vector<CellFactor>& wave) {
+  // The first holder is counted from the end, so that one maximum finds both.
+  std::vector<Index> ends(2 * wave.size());
+  for (Index i = 0; i < std::ssize(wave); ++i) {
+    if (wave[i].factor.empty()) continue;
+    ends[2 * i] = comm.size() - comm.rank();
+    ends[2 * i + 1] = comm.rank() + 1;
+  }
+  comm.max(ends);
+  std::vector<Range> holders(wave.size());
+  for (Index i = 0; i < std::ssize(wave); ++i) {
+    holders[i] = {comm.size() - ends[2 * i], ends[2 * i + 1]};
+  }
+  return holders;
+}
+
 /// Merges each cell's factors over the ranks that hold it, and drops all but the complete ones.
 /// All ranks walk the trees level by level and cell by cell, so no blocking send can deadlock.
 void merge_over_ranks(const Communicator& comm, Index first_cell, std::vector<CellFactor>& wave) {
+  const std::vector<Range> holders = find_holders(comm, wave);
   // How far this rank is from the root, counting round the cell's ranks.
   const auto place = [&](Index i) {
-    const Range ranks = wave[i].cell.ranks;
+    const Range ranks = holders[i];
     if (!ranks.contains(comm.rank())) return Index{-1};
     return (comm.rank() - ranks.begin + first_cell + i) % ranks.size();
   };
   for (Index step = 1; step < comm.size(); step *= 2) {
     for (Index i = 0; i < std::ssize(wave); ++i) {
-      const Range ranks = wave[i].cell.ranks;
+      const Range ranks = holders[i];
       const auto neighbour = [&](Index offset) {
         return static_cast<int>(ranks.begin +
                                 (comm.rank() - ranks.begin + offset + ranks.size()) % ranks.size());
@@ -201,15 +235,7 @@ std::vector<Cell> find_cells(const Communicator& comm, const BlockRows& rows) {
     ++counts[whole];
     if (const Index key = cell_key(rows, row); key != whole) ++counts[key];
   }
-  // The first holder is counted from the end, so that one maximum finds both.
-  std::vector<Index> holders(2 * counts.size());
-  for (Index key = 0; key < std::ssize(counts); ++key) {
-    if (counts[key] == 0) continue;
-    holders[2 * key] = comm.size() - comm.rank();
-    holders[2 * key + 1] = comm.rank() + 1;
-  }
   comm.sum(counts);
-  comm.max(holders);
 
   // Neighbouring blocks of a sorted store lie on one rank. Striding gives all ranks work in a wave.
   const auto stride = static_cast<Index>(std::sqrt(std::max<Index>(blocks, 0)));
@@ -218,9 +244,7 @@ std::vector<Cell> find_cells(const Communicator& comm, const BlockRows& rows) {
     for (Index block = offset; block < blocks; block += stride) {
       for (Index group = groups - 1; group >= 0; --group) {
         const Index key = block * groups + group;
-        if (counts[key] == 0) continue;
-        cells.push_back(
-            {block, group, counts[key], {comm.size() - holders[2 * key], holders[2 * key + 1]}});
+        if (counts[key] > 0) cells.push_back({block, group, counts[key]});
       }
     }
   }
@@ -242,28 +266,70 @@ void factor_blocks(Context& context, const BlockRows& rows, const std::vector<Ce
       if (failure) std::rethrow_exception(failure);
     });
   };
-  Progress progress(context.console, "factoring blocks",
-                    std::ranges::count_if(rows.blocks, [](auto block) { return block >= 0; }));
+  Index first = 0;
+  std::vector<CellFactor> wave;
   std::optional<BlockFactor> unfinished;
-  for (Index next = 0; next < std::ssize(cells);) {
-    const Index first = next;
-    std::vector<CellFactor> wave;
-    for (Index bytes = 0; next < std::ssize(cells) && bytes < memory; ++next) {
-      wave.push_back({cells[next], BlockFactor(rows.dimension, cells[next].rows, arithmetic)});
-      bytes += BlockFactor::bytes(rows.dimension, cells[next].rows);
+  const auto begin_wave = [&] {
+    wave = empty_wave(cells, first, rows.dimension, arithmetic, memory);
+  };
+  const auto wave_cells = [&] { return Range{first, first + std::ssize(wave)}; };
+  const auto new_whole = [&](Index cell) {
+    while (cells[first + cell].group != 0) ++cell;
+    return BlockFactor(rows.dimension, cells[first + cell].rows, arithmetic);
+  };
+  const auto carry = [&](State& state) {
+    state.carry(first);
+    if (wave.empty()) begin_wave();
+    if (wave.empty()) return;
+    for (CellFactor& one : wave) one.factor.carry(state);
+    if (!unfinished) unfinished = new_whole(0);
+    unfinished->carry(state);
+  };
+  Resumable loop(context, "factors");
+  loop.inherit(carry);
+  first = context.comm.max(first);
+  if (wave.empty()) begin_wave();
+
+  const CellIndex index(rows, cells);
+  const Range mine{rows.first_row, rows.first_row + std::ssize(rows.blocks)};
+  Index rows_left = index.count(mine, {wave_cells().end, std::ssize(cells)});
+  for (const Range gap : loop.gaps_in(mine)) rows_left += index.count(gap, wave_cells());
+  Progress progress(context.console, "factoring blocks", rows_left);
+
+  const Index slab_rows = std::min<Index>(slab_bytes / (4 * rows.dimension), 1 << 16);
+  const auto add_next_slab = [&](Range left) {
+    std::vector<Index> wanted;
+    std::vector<Index> factor_of_row;
+    for (; left.size() > 0 && std::ssize(wanted) < slab_rows; ++left.begin) {
+      const Index row = left.begin - rows.first_row;
+      const Index cell = index.of_row(row);
+      if (!wave_cells().contains(cell)) continue;
+      wanted.push_back(row);
+      factor_of_row.push_back(cell - first);
     }
-    agree([&] {
-      stream_rows(context, rows, arithmetic, wave, progress);
-      if (rows.domain_names.empty()) return;
-      const auto phase = context.timer.start("local QR");
-      add_up_domains(wave, unfinished, [&](Index cell) {
-        while (cells[first + cell].group != 0) ++cell;
-        return BlockFactor(rows.dimension, cells[first + cell].rows, arithmetic);
+    if (wanted.empty()) return left.begin;
+    const auto features = context.timer.time("read", [&] { return rows.fetch(wanted); });
+    const auto phase = context.timer.start("local QR");
+    add_slab(rows, sort_slab(wanted, features, factor_of_row, std::ssize(wave)), arithmetic, wave);
+    progress.advance(std::ssize(wanted));
+    return left.begin;
+  };
+
+  while (!wave.empty()) {
+    loop.sweep(mine, add_next_slab, carry);
+    if (!rows.domain_names.empty()) {
+      agree([&] {
+        context.timer.time("local QR", [&] { add_up_domains(wave, unfinished, new_whole); });
       });
-    });
+    }
+    const Index next = wave_cells().end;
     context.timer.time("merge", [&] { merge_over_ranks(context.comm, first, wave); });
     agree([&] { context.timer.time("block directions", [&] { use(wave); }); });
+    loop.rewind();
+    first = next;
+    begin_wave();
   }
+  loop.keep(carry);
 }
 
 }  // namespace decant

@@ -11,8 +11,6 @@ struct Cell {
   Index group = 0;
   /// Over all ranks.
   Index rows = 0;
-  /// The ranks from the first to the last that holds any of them.
-  Range ranks{};
 };
 
 /// Collective. The cells that have rows. Each block's domains come just before the whole block.
@@ -25,7 +23,8 @@ struct CellFactor {
 
 /// Factors all `cells`, as many at a time as fit in `memory` bytes. Every rank streams its own
 /// rows, and the factors of a cell are merged up a binary tree whose root varies from cell to cell.
-/// `use`, which must make no collective call, gets those that end on this rank.
+/// `use`, which must make no collective call, gets those that end on this rank. A resumed job does
+/// not see again what an earlier one was given, so `use` keeps its results in a `Resumable`.
 void factor_blocks(Context& context, const BlockRows& rows, const std::vector<Cell>& cells,
                    Arithmetic arithmetic, const std::function<void(std::vector<CellFactor>&)>& use,
                    Index memory = Index{256} << 20);

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "decant/parallel/resumable.hpp"
 #include "decant/subspace/projection.hpp"
 
 #include "subspace/decompositions.hpp"
@@ -101,36 +102,96 @@ TEST(Chance, MatchesTheClosedFormForEqualRanks) {
   EXPECT_NEAR(chance_eigenvalue(rank_counts, 0), 1 + 8 * 0.1 + 2 * std::sqrt(9 * 0.1 * 0.9), 1e-6);
 }
 
-TEST(FactorBlocksOnRanks, FewFactorsAtATimeGiveTheSameEnergy) {
-  const Planted data = plant({.dimension = 10, .block_rows = {200, 50, 20, 7, 90}});
-  const Range mine = world().share(data.rows.rows());
-  BlockRows rows = rows_in_memory(data.rows.middleRows(mine.begin, mine.size()),
-                                  std::span(data.blocks).subspan(mine.begin, mine.size()));
-  std::vector<std::int32_t> domains;
-  for (Index row = mine.begin; row < mine.end; ++row) domains.push_back(row % 4);
-  rows.domains = domains;
-  rows.domain_names = {"a", "b", "c", "d"};
-  Matrix expected = Matrix::Zero(5, 5);
-  for (Index row = 0; row < data.rows.rows(); ++row) {
-    for (const Index group : {Index{0}, 1 + row % 4})
-      expected(data.blocks[row], group) += data.rows.row(row).squaredNorm();
+/// Five blocks in four domains, and each cell's sum of squares.
+class FactorBlocksOnRanks : public testing::Test {
+ protected:
+  FactorBlocksOnRanks() {
+    for (Index row = 0; row < data_.rows.rows(); ++row) {
+      domains_.push_back(row % 4);
+      for (const Index group : {Index{0}, 1 + row % 4})
+        expected(data_.blocks[row], group) += data_.rows.row(row).squaredNorm();
+    }
   }
 
-  for (const Index held : {1, 2, 7}) {
-    Context context{world()};
-    Matrix energies = Matrix::Zero(5, 5);
+  Matrix energies(Context& context, Index held) const {
+    const Range mine = context.comm.share(data_.rows.rows());
+    BlockRows rows = rows_in_memory(data_.rows.middleRows(mine.begin, mine.size()),
+                                    std::span(data_.blocks).subspan(mine.begin, mine.size()));
+    rows.domains = std::span(domains_).subspan(mine.begin, mine.size());
+    rows.domain_names = {"a", "b", "c", "d"};
+    rows.first_row = mine.begin;
+
+    Matrix sums = Matrix::Zero(5, 5);
+    Resumable kept(context, "energies");
+    kept.inherit([&](State& state) {
+      Matrix saved;
+      state.carry(saved);
+      sums += saved;
+    });
     const auto use = [&](std::vector<CellFactor>& factors) {
       EXPECT_LE(std::ranges::count_if(factors, [](const auto& one) { return one.cell.rows >= 10; }),
                 held);
       for (auto& [cell, factor] : factors) {
-        energies(cell.block, cell.group) += std::move(factor).spectrum({}).energies.sum();
+        sums(cell.block, cell.group) += std::move(factor).spectrum({}).energies.sum();
       }
+      kept.keep([&](State& state) { state.carry(sums); });
     };
-    factor_blocks(context, rows, find_cells(world(), rows), Arithmetic::gram64, use,
+    factor_blocks(context, rows, find_cells(context.comm, rows), Arithmetic::gram64, use,
                   held * BlockFactor::bytes(10, 10));
-    world().sum(energies);
-    EXPECT_TRUE(energies.isApprox(expected, 1e-6));
+    context.comm.sum(sums);
+    return sums;
   }
+
+  /// From jobs that each stop at once, on as many ranks as `ranks_of` says.
+  Matrix energies_in_many_jobs(const std::function<int(int job)>& ranks_of) const {
+    // Each state's name, bytes and rank.
+    std::vector<std::string> saved;
+    for (int job = 0;; ++job) {
+      const bool works = world().rank() < ranks_of(job);
+      Context context{world().split(works ? 0 : 1)};
+      SavedStates mine;
+      for (std::size_t i = 0; i < saved.size(); i += 3) {
+        if (std::stoi(saved[i + 2]) % ranks_of(job) != world().rank()) continue;
+        mine.emplace(saved[i], saved[i + 1]);
+      }
+      saved.clear();
+      context.checkpoints = std::make_shared<Checkpoints>(StopOptions{.walltime = 0});
+      context.checkpoints->open(mine, [&](const SavedStates& states) {
+        for (const auto& [name, bytes] : states)
+          saved.insert(saved.end(), {name, bytes, std::to_string(world().rank())});
+      });
+      Matrix result = Matrix::Zero(5, 5);
+      try {
+        if (works) result = energies(context, 2);
+        EXPECT_TRUE(!works || job > 5) << "a job did not stop";
+      } catch (const Stopped&) {
+        EXPECT_FALSE(saved.empty());
+      }
+      saved = world().all_gather(saved);
+      world().broadcast(result);
+      if (saved.empty()) return result;
+    }
+  }
+
+  Matrix expected = Matrix::Zero(5, 5);
+
+ private:
+  Planted data_ = plant({.dimension = 10, .block_rows = {200, 50, 20, 7, 90}});
+  std::vector<std::int32_t> domains_;
+};
+
+TEST_F(FactorBlocksOnRanks, FewFactorsAtATimeGiveTheSameEnergy) {
+  for (const Index held : {1, 2, 7}) {
+    Context context{world()};
+    EXPECT_TRUE(energies(context, held).isApprox(expected, 1e-6));
+  }
+}
+
+TEST_F(FactorBlocksOnRanks, StopInEveryWaveAndGoOn) {
+  Context unbroken{world()};
+  EXPECT_EQ(energies_in_many_jobs([](int) { return world().size(); }), energies(unbroken, 2));
+  const auto varying = [](int job) { return 1 + job % world().size(); };
+  EXPECT_TRUE(energies_in_many_jobs(varying).isApprox(expected, 1e-6));
 }
 
 TEST(Projection, SplitsAnEmbeddingAlongTheBasis) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "decant/parallel/context.hpp"
+#include "decant/parallel/state.hpp"
 #include "decant/store/store.hpp"
 
 namespace decant {
@@ -27,10 +28,15 @@ class BandMoments {
   void add(std::span<const float> clip);
   /// Collective. Afterwards every rank holds the moments of all ranks' clips.
   void merge_ranks(const Communicator& comm);
+  /// Saves the moments, or adds saved ones.
+  void carry(State& state);
   bool empty() const { return frames_ == 0; }
   BandStatistics statistics() const;
 
  private:
+  /// Adds the moments of `frames` more frames to a band. They are counted after the last band.
+  void add(Index band, double frames, double mean, double squares);
+
   double frames_ = 0;
   std::vector<double> mean_;
   std::vector<double> squares_;

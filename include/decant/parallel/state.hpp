@@ -24,6 +24,7 @@ class State {
   /// Takes plain values, and spans, vectors, strings and Eigen matrices of them. All but spans are
   /// resized as they are restored.
   void carry(auto&&... values) { (carry_one(values), ...); }
+  bool is_restoring() const { return is_restoring_; }
   std::string bytes() && { return std::move(bytes_); }
 
  private:

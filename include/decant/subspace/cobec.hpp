@@ -79,7 +79,7 @@ struct BlockRows {
   /// one count for the all-domains basis alone.
   std::span<const std::int32_t> domains{};
   std::vector<std::string> domain_names{};
-  /// What messages call this rank's first row.
+  /// What messages call this rank's first row. With checkpoints, no two ranks' rows may overlap.
   Index first_row = 0;
 };
 
