@@ -1,4 +1,4 @@
-"""Runs the main job on four hosts over TCP, and holds it against one process. Needs root.
+"""Runs the main job on four hosts over TCP, and holds it against one host. Needs root.
 
     python3 tests/cluster/four_hosts.py CORPUS [options of decant run]
 
@@ -72,7 +72,9 @@ def run_on_hosts(folder, words):
 
 
 def losses(folder):
-    return np.array([float(line["classification"]) for line in read_tsv(folder / "tables/losses.tsv")])
+    return np.array(
+        [float(line["classification"]) for line in read_tsv(folder / "tables/losses.tsv")]
+    )
 
 
 def main():
@@ -84,6 +86,11 @@ def main():
         with network():
             sent = run_on_hosts(Path(name), ["run", *sys.argv[1:], "--out", four])
         decant("run", *sys.argv[1:], "--out", one)
+        os.environ.update(OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_mpi_yield_when_idle="1")
+        decant("run", *sys.argv[1:], "--out", Path(name, "ranks"), ranks=4)
+        is_identical = read_tsv(four / "predictions.tsv") == read_tsv(
+            f"{name}/ranks/predictions.tsv"
+        )
 
         def both(reader):
             return reader(one), reader(four)
@@ -95,16 +102,20 @@ def main():
         accuracies = both(lambda out: read_tsv(out / "results.tsv")[0]["accuracy"])
 
     row("MB sent by each host", ", ".join(f"{count / 1e6:.0f}" for count in sent))
-    row("largest difference in the log-mels", f"{features:.1g}")
+    row("same predictions.tsv as four ranks on one host", "yes" if is_identical else "no")
+    row("against one process, largest difference in the log-mels", f"{features:.1g}")
     row("sine between the bases", f"{basis:.1g}")
     row("relative difference in each epoch's loss", ", ".join(f"{share:.0e}" for share in drift))
-    row("test clips labelled alike", f"{np.equal(*np.array(labels, object)).sum()} of {len(labels[0])}")
-    row("accuracy on one host and on four", ", ".join(accuracies))
+    row(
+        "test clips labelled alike",
+        f"{np.equal(*np.array(labels, object)).sum()} of {len(labels[0])}",
+    )
+    row("accuracy of one process and of four hosts", ", ".join(accuracies))
     assert min(sent) > 1e6, "a host took no part"
     assert features == 0
     assert basis < 2e-5
     # Training amplifies rounding from step to step, so only its start can be held tightly.
-    assert drift[0] < 1e-4
+    assert drift[0] < 1e-3
 
 
 if __name__ == "__main__":

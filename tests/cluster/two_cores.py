@@ -7,7 +7,6 @@ The options go to decant scale. The ceiling is how fast two one-core copies, whi
 the machine, run beside each other. Their repeats must outlast the drift between their starts.
 """
 
-import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,6 @@ from rig import row, scale
 
 
 def main():
-    os.environ["OMPI_MCA_hwloc_base_binding_policy"] = "none"
     with tempfile.TemporaryDirectory() as folder:
 
         def copy(name):

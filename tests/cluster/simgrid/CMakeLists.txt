@@ -16,6 +16,7 @@ target_link_libraries(simulated_mpi INTERFACE ${SIMGRID_LIBRARY} OpenMP::OpenMP_
   Boost::headers decant_eigen decant_external::lapacke decant_external::dnnl decant_external::hwy)
 
 add_executable(simulate EXCLUDE_FROM_ALL simulate.cpp)
+set_target_properties(simulate PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(layer parallel subspace nn)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_simd\\.cpp$")
@@ -26,4 +27,4 @@ foreach(layer parallel subspace nn)
   target_link_libraries(simulate PRIVATE simulated_${layer} $<TARGET_FILE:decant_${layer}>)
 endforeach()
 target_link_options(simulate PRIVATE
-  LINKER:--wrap=MPI_Iallreduce,--wrap=_ZNSt6chrono3_V212steady_clock3nowEv)
+  LINKER:--wrap=MPI_Iallreduce,--wrap=MPI_Testall,--wrap=_ZNSt6chrono3_V212steady_clock3nowEv)

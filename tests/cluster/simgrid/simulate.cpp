@@ -1,17 +1,17 @@
 // Runs COBEC or training steps on simulated ranks, and prints a name and a value a line. Computing
 // really happens, one rank after another, and its CPU time moves the simulated clock.
 //
-//     simulate PLATFORM RANKS fit DIM ROWS_A_RANK SECONDS_A_ROW LARGEST shuffled|sorted
+//     simulate PLATFORM RANKS fit DIM ROWS_A_RANK LARGEST shuffled|sorted READ_A_ROW QR_A_ROW
 //     simulate PLATFORM RANKS train BATCH
 
 #include <chrono>
 
+#include <malloc.h>
 #include <simgrid/s4u.hpp>
 
 #include "decant/nn/cnn.hpp"
 #include "decant/nn/optimisers.hpp"
 #include "decant/parallel/error.hpp"
-#include "decant/parallel/memory.hpp"
 #include "decant/parallel/random.hpp"
 #include "decant/parallel/threads.hpp"
 #include "decant/subspace/cobec.hpp"
@@ -25,6 +25,7 @@ using RankProgram = std::function<void(Context&)>;
 
 /// Whether gradients travel for free, as if wholly hidden behind the backward pass.
 bool gradients_are_hidden = false;
+bool ranks_are_running = false;
 
 /// Collective. Simulated seconds until the last rank is done.
 double simulated_seconds(const Communicator& comm, const std::function<void()>& work) {
@@ -34,23 +35,36 @@ double simulated_seconds(const Communicator& comm, const std::function<void()>& 
   return comm.max(MPI_Wtime() - start);
 }
 
-/// Each rank streams a sample of its rows from a pool that all share, and is charged the measured
-/// cost of the rest. Everything after the streaming has its true size.
+/// A page's first use costs an erratic time, and the unluckiest of a thousand ranks would set the
+/// pace. The measured seconds a row include that cost already.
+void fault_in_heap(std::size_t bytes) {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  std::vector<char> heap(bytes);
+  asm volatile("" : : "r"(heap.data()) : "memory");
+}
+
+/// Each rank factors a sample of its rows, from a pool that all share, and is charged the measured
+/// seconds for reading them all and for factoring the rest. All that follows has its true size.
 RankProgram fitting(Index ranks, const Words& words) {
-  constexpr Index pool_rows = 1 << 16;
+  constexpr Index pool_rows = 100'000;
   const Index dimension = std::stol(words.at(0));
   const Index sample = std::max<Index>(256, pool_rows / ranks);
-  const double unstreamed =
-      static_cast<double>(std::stol(words.at(1)) - sample) * std::stod(words.at(2));
+  const double rows_a_rank = std::stod(words.at(1));
+  const double charge =
+      rows_a_rank * std::stod(words.at(4)) + (rows_a_rank - sample) * std::stod(words.at(5));
   const PlantedBlocks planted({.dimension = dimension,
-                               .block_rows = block_sizes(pool_rows, 10, std::stod(words.at(3))),
+                               .block_rows = block_sizes(pool_rows, 10, std::stod(words.at(2))),
                                .common = 10,
                                .own = 20,
                                .noise = 0.25 / std::sqrt(dimension),
-                               .shuffled = words.at(4) == "shuffled"});
+                               .shuffled = words.at(3) == "shuffled"});
   const auto pool = std::make_shared<RowMatrix>(pool_rows, dimension);
   for (Index row = 0; row < pool_rows; ++row)
     planted.fill(row, std::span(&(*pool)(row, 0), dimension));
+
+  const Index factors_a_rank = planted.planting().shuffled ? 11 : 2;
+  fault_in_heap((ranks * factors_a_rank + 20) * dimension * dimension * sizeof(double));
 
   return [=](Context& context) {
     // Ranks overlap if they need more rows than there are.
@@ -59,7 +73,7 @@ RankProgram fitting(Index ranks, const Words& words) {
     for (Index i = 0; i < sample; ++i) blocks[i] = planted.block_of(first + i);
     BlockRows rows = rows_in_memory(pool->middleRows(first, sample), blocks);
     rows.fetch = [&, fetch = rows.fetch](std::span<const Index> wanted) {
-      smpi_execute_benched(unstreamed * static_cast<double>(wanted.size()) /
+      smpi_execute_benched(charge * static_cast<double>(wanted.size()) /
                            static_cast<double>(sample));
       return fetch(wanted);
     };
@@ -94,9 +108,9 @@ RankProgram training(const Words& words) {
         adam.step(network.parameters().values(), network.parameters().gradients(), 1e-3F);
       });
     };
-    step(false);  // It allocates.
     for (const bool hidden : {false, true}) {
-      const double seconds = std::min({step(hidden), step(hidden), step(hidden)});
+      // The very first step also allocates.
+      const double seconds = std::min(step(hidden), step(hidden));
       context.console.say("{}\t{}", hidden ? "hidden" : "exposed", seconds);
     }
   };
@@ -120,6 +134,7 @@ void launch(const simgrid::s4u::Engine& engine, int ranks, const RankProgram& pr
       MPI_Finalize();
     });
   }
+  ranks_are_running = true;
   engine.run();
   SMPI_finalize();
 }
@@ -131,7 +146,7 @@ void launch(const simgrid::s4u::Engine& engine, int ranks, const RankProgram& pr
 
 /// steady_clock::now, so that the phase timer reads the simulated clock.
 extern "C" std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
-  return std::llround(1e9 * MPI_Wtime());
+  return decant::ranks_are_running ? std::llround(1e9 * MPI_Wtime()) : 0;
 }
 
 /// SimGrid's own sends the whole buffer to every rank, which no real MPI does. The truth lies
@@ -143,14 +158,22 @@ extern "C" int __wrap_MPI_Iallreduce(const void* from, void* to, int count, MPI_
   return MPI_Allreduce(from, to, count, type, operation, comm);
 }
 
+/// With nothing to move along, a poll must not let another rank run inside an OpenMP region.
+extern "C" int __wrap_MPI_Testall(int /*count*/, MPI_Request* /*requests*/, int* finished,
+                                  MPI_Status* /*statuses*/) {
+  *finished = 1;
+  return MPI_SUCCESS;
+}
+
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 int main(int argc, char** argv) {
   using namespace decant;
+  xbt_log_control_set("root.thresh:warning");
   smpi_init_options();
   const simgrid::s4u::Engine engine(&argc, argv);
   for (const char* setting : {"network/model:SMPI", "smpi/host-speed:1Gf",
-                              "smpi/coll-selector:ompi", "smpi/test:0", "smpi/privatization:no"}) {
+                              "smpi/coll-selector:ompi", "smpi/privatization:no"}) {
     simgrid::s4u::Engine::set_config(setting);
   }
   const Words words(argv + 1, argv + argc);
@@ -160,5 +183,4 @@ int main(int argc, char** argv) {
   const Words rest(words.begin() + 3, words.end());
   set_thread_count(1);
   launch(engine, ranks, fits ? fitting(ranks, rest) : training(rest));
-  fmt::print("memory\t{}\n", peak_memory());
 }
