@@ -2,8 +2,9 @@
 
     python tests/bench/cnn.py build/bin/bench_cnn --widths 32 64
 
-Needs torch, onnx and onnxruntime. Each figure comes from a process of its own, on the same cores,
-with batches of 32 random clips and no augmentation.
+Needs h5py, torch, onnx and onnxruntime. Each figure is from its own process, on the same cores,
+with batches of 32 random clips. Only the `decant train` row reads them from a store and augments
+them, which favours the peers.
 """
 
 import argparse
@@ -15,12 +16,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 BATCH, CLASSES = 32, 10
 PEERS = {
     "train": ["channels_last", "contiguous", "compile", "ddp"],
     "predict": ["channels_last", "contiguous", "onnxruntime"],
 }
+STEP_PHASES = ("batches", "forward", "backward", "reduce", "update")
 SLOW_TO_START = ["compile", "ddp"]
 # Otherwise the peers spend much of each step on page faults.
 MALLOC = {"hugetlb": 1, "mmap_max": 0, "trim_threshold": 2**40}
@@ -126,6 +129,27 @@ def figures(command, **environment):
     return dict(zip(words[::2], map(float, words[1::2]), strict=True))
 
 
+def command_figures(args, width, steps):
+    """The same figures for the whole command. Its first seconds are all but the steps."""
+    import h5py
+    import numpy as np
+
+    with tempfile.TemporaryDirectory() as folder:
+        store, peak = Path(folder, "store.h5"), Path(folder, "peak")
+        with h5py.File(store, "w") as file:
+            file["features"] = np.random.randn(BATCH, args.bands, args.frames).astype("f4")
+            file["labels/scene"] = np.arange(BATCH) % CLASSES
+        command = ["time", "-f", "%M", "-o", peak, Path(args.bench).with_name("decant"), "train"]
+        command += [store, "--width", width, "--epochs", steps, "--pretrain", 0, "--out", folder]
+        environment = os.environ | {"OMP_NUM_THREADS": str(args.threads)}
+        how = {"env": environment, "stdout": subprocess.DEVNULL, "check": True}
+        whole = seconds(lambda: subprocess.run(list(map(str, command)), **how))
+        phases = [line.split("\t") for line in Path(folder, "timing.tsv").read_text().splitlines()]
+        steady = sum(float(row[1]) for row in phases if row[0].endswith(STEP_PHASES))
+        mebibytes = int(peak.read_text()) / 1024
+    return {"first_s": whole - steady, "step_s": steady / steps, "peak_mib": mebibytes}
+
+
 def compare(args, work, width):
     threads = {"OMP_NUM_THREADS": str(args.threads)}
     ours = figures([args.bench, work, width, args.bands, args.frames, args.seconds], **threads)
@@ -138,6 +162,8 @@ def compare(args, work, width):
         )
 
     show("decant", ours)
+    if work == "train":
+        show("decant train", command_figures(args, width, 1 + int(args.seconds / ours["step_s"])))
     for peer in PEERS[work]:
         if peer in args.peers if args.peers else peer not in SLOW_TO_START:
             with tempfile.TemporaryDirectory() as folder:
