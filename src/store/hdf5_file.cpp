@@ -17,9 +17,7 @@ namespace decant::hdf5 {
 namespace {
 
 Id file_access() {
-  // HDF5 crashes in its own exit handler once closing a file has failed, as on a full disk.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  start();
   Id access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);
   return access;
@@ -53,6 +51,11 @@ herr_t collect_name(hid_t /*object*/, const char* name, const auto* /*info*/, vo
 }
 
 }  // namespace
+
+void start() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 void fail(std::string_view action, const std::string& place) {
   std::string cause;

@@ -18,6 +18,9 @@ StoreWriter::StoreWriter(Context& context, Output& output, const Shape& shape,
 StoreWriter::StoreWriter(Context& context, Output& output, const Store& source,
                          const std::vector<Step>& steps)
     : StoreWriter(context, output, source.shape(), steps, [&](const hdf5::File& file) {
+        // HDF5 1.10 crashes if the disk fills while it copies strings, so claim the room first.
+        const auto most = static_cast<Index>(file_size(source.path()));
+        Descriptor(output.partial(), O_WRONLY).reserve({0, most});
         if (source.file().has("labels")) file.copy(source.file(), "labels");
       }) {}
 

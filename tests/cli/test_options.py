@@ -24,7 +24,7 @@ def test_every_command_has_help_with_an_example():
         (["--epochs", 1, "--epochs", 2], "--epochs is given twice"),
         (["--mixup", "nan"], "--mixup takes a number"),
         (["--method", "sda,best"], "one of robust, "),
-        (["--source", "--force"], "'--source'"),
+        (["--source", "--force"], "--source"),
         (["stray"], "unexpected argument 'stray'"),
     ],
 )

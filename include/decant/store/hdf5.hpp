@@ -26,6 +26,11 @@ Index element_count(std::span<const Index> shape);
 /// thread at a time may be in here.
 namespace decant::hdf5 {
 
+/// Starts HDF5 quietly and without its shutdown, which crashes once closing a file has failed, as
+/// on a full disk. Only if this comes before MPI_Init does MPI_Finalize not run that shutdown
+/// either.
+void start();
+
 /// Owns an HDF5 identifier of any kind.
 class Id {
  public:
