@@ -20,10 +20,13 @@ void check_target(const Store& store, const Task& task) {
                   name);
     }
   }
-  const Index classes = std::ssize(task.target.values_in(task.train));
-  if (classes < 2 || classes > Task::max_classes) {
-    throw Error("--target {} must have 2 to {} values in the training rows of {}, and has {}", name,
-                Task::max_classes, store.path().string(), classes);
+  if (std::ssize(task.target.values) > Task::max_classes) {
+    throw Error("--target {} has {} values in {}, and the limit is {}", name,
+                task.target.values.size(), store.path().string(), Task::max_classes);
+  }
+  if (task.target.values_in(task.train).size() < 2) {
+    throw Error("--target {} needs at least 2 values in the training rows of {}, and has 1", name,
+                store.path().string());
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "decant/learn/batches.hpp"
 #include "decant/nn/optimisers.hpp"
+#include "decant/parallel/memory.hpp"
 #include "decant/parallel/resumable.hpp"
 
 namespace decant {
@@ -49,11 +50,26 @@ Optimiser optimiser_for(TrainingMethod method, const TrainingOptions& options, I
 
 /// Every rank has the same loss, so all of them throw.
 void check_loss(const nn::Loss& loss, const Schedule& schedule, Index step) {
-  constexpr double hopeless = 1000;  // Guessing among 10,000 classes costs 9.2.
+  constexpr double hopeless = 1000;  // Guessing among 2,000 classes costs 7.6.
   if (std::isfinite(loss.total()) && loss.classification < hopeless) return;
   throw Error("{} diverged: the loss is {:g} at step {} of {}; try a --learning-rate below {:g}",
               name_of(schedule.method), loss.total(), step + 1, schedule.steps,
               schedule.peak_rate());
+}
+
+/// Long clips would otherwise fill the memory, and the job be killed without a word.
+void check_memory(const Communicator& comm, const nn::CnnShape& shape, Index batch) {
+  // The maps that the three blocks keep come to four of the first block's.
+  const Index clip_bytes = 4 * shape.width * shape.bands * shape.frames * Index{sizeof(float)};
+  const auto needed = static_cast<double>(comm.share(batch).size() * clip_bytes);
+  const auto ceiling = static_cast<double>(memory_ceiling());
+  comm.agree([&] {
+    if (needed <= ceiling) return;
+    throw Error(
+        "a batch of {} clips of {} x {} needs over {:.1f} GB on a rank, which has {:.1f}: make "
+        "features with a shorter --duration, or lower --batch or --width",
+        batch, shape.bands, shape.frames, needed / 1e9, ceiling / 1e9);
+  });
 }
 
 }  // namespace
@@ -63,6 +79,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   const Roles roles = roles_in(set.task, method, options);
   Signature signature = signature_of(set.store, set.task);
   nn::Cnn network(cnn_shape(signature, options.width), seed, context.comm);
+  check_memory(context.comm, network.shape(), options.batch);
   Standardisation standardisation = fit_standardisation(context, set, method, options, roles);
   Batches batches(context.comm, set, method, roles, standardisation, options, seed);
   nn::Parameters& weights = network.parameters();

@@ -1,11 +1,14 @@
 #include "decant/parallel/memory.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <memory>
 #include <string>
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace decant {
 
@@ -13,6 +16,12 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
   madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+std::size_t memory_ceiling() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<std::size_t>(limit.rlim_cur, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
 std::size_t peak_memory() {

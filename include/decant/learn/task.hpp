@@ -10,7 +10,8 @@ namespace decant {
 /// What is to be learnt from a store, and from which rows.
 struct Task {
   /// The most classes that a model may have.
-  static constexpr Index max_classes = 10'000;
+  /// The confusion matrix grows with its square.
+  static constexpr Index max_classes = 2'000;
 
   Label target{};
   std::vector<Label> domains{};
