@@ -36,9 +36,14 @@ std::vector<Index> even_sample(const Task& task, const std::vector<Index>& pool,
   return rows;
 }
 
-Label label_of_rows(const Label& label, const std::vector<Index>& rows) {
+/// Values that training lacks are marked, since nothing was fitted to remove them.
+Label label_of_rows(const Label& label, const std::vector<Index>& rows, const Task& task) {
+  const Label seen = label.recoded(label.values_in(task.train));
   LabelEncoder encoder;
-  for (const Index row : rows) encoder.add(label.text(row));
+  for (const Index row : rows) {
+    const bool is_unseen = seen.text(row) != label.text(row);
+    encoder.add(std::string(label.text(row)) + (is_unseen ? " (unseen)" : ""));
+  }
   return std::move(encoder).finish(label.name);
 }
 
@@ -73,8 +78,10 @@ ClipSample sample_clips(const Store& store, const Task& task, const Model& model
   const std::vector<Index> rows =
       even_sample(task, sample.is_of_test_clips ? task.test : task.train,
                   std::min(most_clips, most_values / store.row_size()));
-  sample.target = label_of_rows(task.target, rows);
-  for (const Label& label : task.domains) sample.domains.push_back(label_of_rows(label, rows));
+  sample.target = label_of_rows(task.target, rows, task);
+  for (const Label& label : task.domains) {
+    sample.domains.push_back(label_of_rows(label, rows, task));
+  }
   sample.views.assign(2, {RowMatrix(rows.size(), store.bands())});
 
   const std::vector<RowEdit> edits = edits_of(store, task, model);

@@ -12,11 +12,12 @@ bool stands_out(const Contest& contest) {
 }
 
 std::string gain_in_words(const Finding& finding, const Contest& contest) {
-  const std::string gap = std::abs(contest.gain) < 0.05
-                              ? "level with"
-                              : fmt::format("{:.1f} points {}", std::abs(contest.gain),
-                                            contest.gain > 0 ? "above" : "below");
-  return fmt::format("{} {}, which is {} the {} of ±{:.1f}", gap, finding.baseline,
+  if (std::abs(contest.gain) < 0.05) {
+    return fmt::format("level with {}, give or take {:.1f} points", finding.baseline,
+                       contest.noise);
+  }
+  return fmt::format("{:.1f} points {} {}, which is {} the {} of ±{:.1f}", std::abs(contest.gain),
+                     contest.gain > 0 ? "above" : "below", finding.baseline,
                      stands_out(contest) ? "more than" : "within",
                      finding.seeds > 1 ? "noise" : "sampling error", contest.noise);
 }

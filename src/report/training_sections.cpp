@@ -121,16 +121,24 @@ void add_training(Page& page, const Tables& tables) {
   const std::vector<NamedCells> losses = named_lines(tables, "losses");
   if (losses.empty()) return;
   page.section("Training");
-  for (const std::string term : {"classification", "alignment"}) {
-    const Plot plot{
+  const auto add_term = [&](const std::string& term, std::string_view caption) {
+    Plot plot{
         "The loss's " + term + " term",
         {"epoch", Spacing::whole},
         {"loss", Spacing::linear, {0}},
         by_method(losses, "epoch", term, [](const auto& seeds) { return spread_of(seeds).mean; })};
-    const auto is_zero = [&](const NamedCells& line) { return std::stod(line.at(term)) == 0; };
-    if (std::ranges::all_of(losses, is_zero)) continue;
-    page.figure("loss-" + term, draw(plot), "The mean over each epoch's batches and the seeds.");
-  }
+    // Emptied and not erased, so that each method keeps its colour.
+    for (Series& series : plot.series) {
+      if (std::ranges::max(series.y) == 0) series = {};
+    }
+    const auto is_drawn = [](const Series& series) { return !series.y.empty(); };
+    if (std::ranges::any_of(plot.series, is_drawn))
+      page.figure("loss-" + term, draw(plot), caption);
+  };
+  add_term("classification",
+           "Each epoch's mean. Methods that train on pairs add two cross-entropies, so theirs is "
+           "about twice as high.");
+  add_term("alignment", "Each epoch's mean. It counts from the end of pre-training.");
   Grid validation{{"on validation clips", "clips", "accuracy", "spread", "log loss"}};
   for (const NamedCells& line : named_lines(tables, "validation")) {
     validation.push_back({line.at("method"), line.at("clips"), line.at("accuracy"),

@@ -16,7 +16,7 @@ from conftest import decant, read, read_tsv, write_store
 SVG = "{http://www.w3.org/2000/svg}"
 CLASSES = ['<img src=x onerror="document.title=1">', "=1+1", "公园和很长的街道名字" * 4, "שלום\x07"]
 DEVICES = ["a", "</svg><script>", "WWW " * 30 + "end"]
-QUICK = ("--width", 4, "--epochs", 2)
+QUICK = ("--width", 4, "--epochs", 4, "--batch", 12)
 
 
 def synthetic_store(path, frames=()):
@@ -68,6 +68,7 @@ def test_training_has_every_figure_and_needs_no_other_file(trained):
     staged = ["tsne-scene", "tsne-device", "band-mean", "band-deviation"]
     assert set(figures) >= {*staged, *(f"{name}-after" for name in staged)}
     assert set(figures) >= {"accuracy-by-device", "confusion", "spectrum", "loss-classification"}
+    assert f"{DEVICES[2]} (unseen)" in texts_of(figures["tsne-device-after"])
     assert "k = 2" in texts_of(figures["spectrum"])
     assert set(texts_of(figures["confusion"])) >= set(CLASSES[:3])
     assert not re.search(r'(src|href)="[^#]|url\(|@import', page_of(trained[0]))
@@ -145,15 +146,25 @@ document.body.textContent = JSON.stringify({
 </script>"""
 
 
-def test_browser_lays_it_out(trained, tmp_path):
+def many_classes():
+    rows = np.random.default_rng(0).normal(size=(300, 8, 8))
+    scenes = [f"{CLASSES[row % 2 * 2]} {row % 50}" for row in range(300)]
+    store = write_store("many.h5", rows, scene=scenes, split=np.repeat(["train", "test"], 150))
+    decant("train", store, "--width", 4, "--epochs", 1, "--out", "many")
+    return "many"
+
+
+@pytest.mark.parametrize("classes", [4, 50])
+def test_browser_lays_it_out(trained, tmp_path, classes):
     browser = shutil.which("chromium")
     if browser is None or "snap" in Path(browser).parts:
         pytest.skip("no chromium, or only a snap, which cannot read the test's files")
+    folder = trained[0] if classes == 4 else many_classes()
     page = tmp_path / "inspected.html"
-    page.write_text(page_of(trained[0]) + INSPECTION, encoding="utf-8")
+    page.write_text(page_of(folder) + INSPECTION, encoding="utf-8")
     # The sandbox refuses root. No name resolves, so the browser stays off the network.
     flags = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]
     command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.S)[1]))
-    assert seen == {"cut": [], "saved": len(figures_of(trained[0])), "foreign": 0, "overflow": 0}
+    assert seen == {"cut": [], "saved": len(figures_of(folder)), "foreign": 0, "overflow": 0}
