@@ -61,4 +61,11 @@ foreach(source IN LISTS benchmarks)
 endforeach()
 target_include_directories(bench_convolution PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 
+# Only under the fuzz preset. The file's comment says how to run it.
+if(CMAKE_CXX_FLAGS MATCHES fuzzer)
+  add_executable(fuzz_parsers fuzz/parsers.cpp ../src/cli/command.cpp ../src/cli/parser.cpp)
+  target_include_directories(fuzz_parsers PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz_parsers PRIVATE decant::audio Boost::program_options -fsanitize=fuzzer)
+endif()
+
 add_subdirectory(cluster/simgrid)
