@@ -47,8 +47,8 @@ double seconds_in(const std::string& word) {
 
 Value flag(bool& target) {
   return {"", "", [&target](const std::string& word) {
-            if (word != "true" && word != "false") throw UsageError("true or false");
-            target = word == "true";
+            target = boost::iequals(word, "true");
+            if (!target && !boost::iequals(word, "false")) throw UsageError("true or false");
           }};
 }
 

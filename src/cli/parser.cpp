@@ -101,15 +101,18 @@ GivenOptions read_config(const Command& command, const std::string& file) {
     throw Error("cannot read the config file {}", file);
   }
   GivenOptions given;
-  std::string line;
-  for (int number = 1; std::getline(stream, line); ++number) {
-    const std::string origin = fmt::format("{}, line {}: ", file, number);
+  std::vector<std::string> lines;
+  const std::string text(std::istreambuf_iterator<char>(stream), {});
+  boost::split(lines, boost::replace_all_copy(text, "\r\n", "\n"), boost::is_any_of("\r\n"));
+  for (int number = 0; std::string & line : lines) {
+    const std::string origin = fmt::format("{}, line {}: ", file, ++number);
     if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     line = boost::trim_copy(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
     if (line.empty() || line.starts_with('#')) continue;
 
     const auto equals = line.find('=');
-    const std::string name = boost::trim_copy_if(line.substr(0, equals), boost::is_any_of("- \t"));
+    std::string name = boost::trim_copy_if(line.substr(0, equals), boost::is_any_of("- \t"));
+    name = boost::replace_all_copy(boost::to_lower_copy(name), "_", "-");
     const Option* const option = find_option(command, name);
     if (option == nullptr) {
       throw UsageError("{}{} has no option '{}'; write option = value", origin, command.name, name);

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "decant/store/table.hpp"
+#include "decant/store/clip_list.hpp"
 
 namespace decant {
 namespace {
@@ -64,6 +64,9 @@ Corpus corpus_of(const std::vector<std::filesystem::path>& inputs) {
 Clips::Clips(const std::vector<std::filesystem::path>& inputs, const Model& model,
              const std::filesystem::path& weights)
     : projections_(model.chain.projections) {
+  const Signature& signature = model.classifier->signature();
+  known_[signature.target] = signature.classes;
+  for (const Domain& domain : signature.domains) known_[domain.name] = domain.seen;
   if (inputs.size() == 1 && hdf5::is_hdf5(inputs.front())) {
     store_.emplace(inputs.front());
     projections_.erase(projections_.begin(), projections_.begin() + check_store(*store_, model));
@@ -84,9 +87,10 @@ std::vector<std::filesystem::path> Clips::files() const {
 }
 
 Label Clips::label(const std::string& name) const {
-  if (store_ && store_->has_label(name)) return store_->label(name);
-  if (const Column* column = find_column(corpus_.labels, name)) return encode(*column);
-  return {name, {}, std::vector<Code>(size(), Label::unknown)};
+  Label label{name, {}, std::vector<Code>(size(), Label::unknown)};
+  if (store_ && store_->has_label(name)) label = store_->label(name);
+  if (const Column* column = find_column(corpus_.labels, name)) label = encode(*column);
+  return known_.contains(name) ? respelled(label, known_.at(name)) : label;
 }
 
 std::vector<std::string> Clips::filenames() const {

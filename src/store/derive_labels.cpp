@@ -75,16 +75,31 @@ bool marks_unknown(std::string_view cell) {
   return std::ranges::find(marks, cell) != marks.end();
 }
 
-/// Of spellings that differ only in case, the one with the fewest leading capitals is kept, which
-/// does not depend on the order of the rows.
+/// pandas saves whole numbers as 1.0 once their column has a gap.
+void restore_whole_numbers(Column& column) {
+  const auto is_whole = [](std::string_view cell) {
+    return cell.empty() || (cell.ends_with(".0") && is_number(cell.substr(0, cell.size() - 2)));
+  };
+  if (!std::ranges::all_of(column.cells, is_whole)) return;
+  for (std::string& cell : column.cells) cell = cell.substr(0, cell.find('.'));
+}
+
+/// Of spellings that look alike, the shortest with the fewest leading capitals is kept, which does
+/// not depend on the order of the rows.
 void unify_spellings(Column& column) {
-  std::unordered_map<std::string, std::string> kept_by_lower_case;
+  const auto is_plainer = [](const std::string& one, const std::string& other) {
+    return other.empty() || (one.size() == other.size() ? one > other : one.size() < other.size());
+  };
+  std::unordered_map<std::string, std::string> kept_by_fold;
   std::unordered_map<std::string, const std::string*> kept_by_cell;
   for (const std::string& cell : column.cells) {
     const auto [entry, is_new] = kept_by_cell.try_emplace(cell);
     if (!is_new) continue;
-    std::string& kept = kept_by_lower_case[lower_case(cell)];
-    kept = std::max(kept, canonical(cell));
+    const std::string fold = folded(cell);
+    std::string& kept = kept_by_fold[fold];
+    if (const std::string spelling = canonical(cell); !fold.empty() && is_plainer(spelling, kept)) {
+      kept = spelling;
+    }
     entry->second = &kept;
   }
   for (std::string& cell : column.cells) cell = *kept_by_cell[cell];
@@ -103,6 +118,7 @@ std::vector<Column> derive_labels(std::vector<Column> columns) {
   for (Column& column : columns) {
     std::ranges::replace_if(column.cells, marks_unknown, std::string());
     if (knows_nothing(column)) continue;
+    restore_whole_numbers(column);
     const std::string name = label_name(column.name);
     if (find_column(labels, name)) {
       throw Error("the column '{}' and an earlier one both give the label '{}': remove one",
@@ -117,6 +133,23 @@ std::vector<Column> derive_labels(std::vector<Column> columns) {
     if (label.name != "filename") unify_spellings(label);
   }
   return labels;
+}
+
+Label respelled(const Label& label, const std::vector<std::string>& known) {
+  const auto key_of = [](const std::string& value) {
+    return is_utf8(value) ? folded(value) : value;
+  };
+  std::unordered_map<std::string, std::string_view> known_by_fold;
+  for (const std::string& value : known) known_by_fold[key_of(value)] = value;
+  std::vector<std::string_view> spellings;
+  for (const std::string& value : label.values) {
+    const auto alike = known_by_fold.find(key_of(value));
+    const bool stays = alike == known_by_fold.end() || std::ranges::binary_search(known, value);
+    spellings.push_back(stays ? std::string_view(value) : alike->second);
+  }
+  LabelEncoder encoder;
+  for (const Code code : label.codes) encoder.add(code == Label::unknown ? "" : spellings[code]);
+  return std::move(encoder).finish(label.name);
 }
 
 }  // namespace decant

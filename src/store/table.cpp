@@ -110,6 +110,8 @@ std::optional<Index> parse_rows(std::string_view text, char separator,
 /// DCASE's spelling of the column headed `cell`, if it is one that marks a row as the header.
 std::optional<std::string> standard_name(const std::string& cell) {
   static const std::map<std::string, std::string> names{{"filename", "filename"},
+                                                        {"filenameaudio", "filename"},
+                                                        {"scene", "scene"},
                                                         {"scenelabel", "scene_label"},
                                                         {"sourcelabel", "source_label"},
                                                         {"identifier", "identifier"},
@@ -156,7 +158,7 @@ TableLayout layout_with(std::string_view text, char separator) {
   };
   const TextRow& first =
       *most_known > 0 ? rows[most_known - known.begin()] : *std::ranges::find_if(rows, is_full);
-  const bool has_header = *most_known > 0 || !is_audio_name(first.cells.front());
+  const bool has_header = *most_known > 0 || std::ranges::none_of(first.cells, is_audio_name);
   const Index split_alike = std::ranges::count_if(rows, [&](const TextRow& row) {
     return row.cells.size() > 1 && row.cells.size() == first.cells.size();
   });
@@ -178,7 +180,8 @@ std::vector<Column> empty_columns(const TableLayout& layout, const std::string& 
   if (!layout.has_header) {
     // Past the scene, columns are told only by DCASE's `city-location` in the third place.
     const Index width = header.filled();
-    if (width > 4 || (width > 2 && header.cells[2].find('-') == std::string::npos)) {
+    if (!is_audio_name(header.cells[0]) || width > 4 ||
+        (width > 2 && header.cells[2].find('-') == std::string::npos)) {
       throw Error("{} has no header: add a first line that names its columns", file);
     }
     std::vector<Column> columns{

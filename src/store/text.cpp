@@ -15,12 +15,16 @@ const utf8proc_uint8_t* code_units(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-std::string map_text(std::string_view text, utf8proc_custom_func each_letter) {
+utf8proc_int32_t lower_letter(utf8proc_int32_t letter, void* /*unused*/) {
+  return utf8proc_tolower(letter);
+}
+
+std::string map_text(std::string_view text, utf8proc_custom_func each_letter, int options = 0) {
+  options |= UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_STRIPCC;
   utf8proc_uint8_t* mapped = nullptr;
-  const auto size = utf8proc_map_custom(
-      code_units(text), std::ssize(text), &mapped,
-      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_STRIPCC),
-      each_letter, nullptr);
+  const auto size =
+      utf8proc_map_custom(code_units(text), std::ssize(text), &mapped,
+                          static_cast<utf8proc_option_t>(options), each_letter, nullptr);
   const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
   if (size < 0) throw Error("'{}' is not UTF-8 text", text);
   return {mapped, mapped + size};
@@ -49,7 +53,11 @@ std::string canonical(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  return map_text(text, [](utf8proc_int32_t letter, void*) { return utf8proc_tolower(letter); });
+  return map_text(text, lower_letter);
+}
+
+std::string folded(std::string_view text) {
+  return map_text(text, lower_letter, UTF8PROC_COMPAT | UTF8PROC_IGNORE);
 }
 
 }  // namespace decant

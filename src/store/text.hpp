@@ -16,4 +16,7 @@ std::string canonical(std::string_view text);
 /// As `canonical`, and in lower case, in any script.
 std::string lower_case(std::string_view text);
 
+/// For comparing: as `lower_case`, with full-width letters as plain ones and nothing invisible.
+std::string folded(std::string_view text);
+
 }  // namespace decant

@@ -50,6 +50,9 @@ def test_a_config_file_gives_options_and_the_command_line_wins():
     Path("job.cfg").write_bytes("\r\n".join(lines).encode())
     assert "width 3, 1 epochs" in decant("train", "--config", "job.cfg", "--epochs", 1)
     assert Path("a b/model.h5").exists()
+    Path("job.cfg").write_bytes(b"# Typed on an old Mac\rBlock_Rank = 3\rcenter = True\r")
+    decant("fit", "take#2.h5", "--blocks", "scene", "--config", "job.cfg", "--out", "basis.h5")
+    assert "block_rank 3, blocks scene, center true" in decant("info", "basis.h5")
     for line, cause in [("widht = 3", "no option 'widht'"), ("width = wide", "not 'wide'")]:
         Path("job.cfg").write_text(f"out = out\n{line}\n")
         message = refusal("train", "store.h5", "--config", "job.cfg", code=2)

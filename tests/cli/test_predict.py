@@ -38,6 +38,18 @@ def test_a_few_unlabelled_clips_calibrate_a_new_device():
     assert set(labels["device"][120:][changed]) == {"s"}
 
 
+def test_labels_in_another_case_than_the_models_score_the_same():
+    decant("train", scene_store(), "--method", "fbs", "--epochs", 2, *QUICK, "--out", "model")
+    labels = scene_clips()[1]
+    scene_store("loud.h5", **{name: np.char.upper(labels[name]) for name in ["scene", "device"]})
+    said = [
+        decant("predict", "model", store, "--out", "out.tsv").partition("device=")[0]
+        for store in ["scenes.h5", "loud.h5"]
+    ]
+    assert "unseen" in said[0]
+    assert said[1] == said[0]
+
+
 def test_predictions_replace_nothing_unless_forced():
     decant("train", scene_store(), "--epochs", 1, *QUICK, "--out", "model")
     command = ["predict", "model/model.h5", "scenes.h5", "--out"]

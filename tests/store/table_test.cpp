@@ -43,6 +43,8 @@ TEST(Table, GivesTheCleanResultHoweverItWasSaved) {
            "Clips, May; final\nFile name:\tx\n\nscene_label\tfilename\nbus\ta.wav\nBus\tb.wav\n",
            "sep=;\nfilename;scene_label;notes\na.wav;bus;n/a\nb.wav;bus\n",
            "a.wav\tbus\nb.wav\tbus\n",
+           "filename_audio\tscene_label\na.wav\tｂｕｓ\nb.wav\tbus\n",
+           "filename,scene\na.wav,bus\u200b\nb.wav,bus\n",
        }) {
     EXPECT_EQ(labels_in(text), clean) << text;
   }
@@ -55,6 +57,7 @@ TEST(Table, FindsAHeaderOfUnknownNames) {
     EXPECT_EQ(labels_in(text), clean) << text;
   }
   EXPECT_EQ(labels_in("kind\nx\ny\n"), (LabelMap{{"kind", {"x", "y"}}}));
+  EXPECT_EQ(labels_in("My labels\nScene\nx\ny\n"), (LabelMap{{"scene", {"x", "y"}}}));
 }
 
 TEST(Table, ReadsQuotesAsRfc4180HasThemAndStrayOnesAsText) {
@@ -75,6 +78,7 @@ TEST(Table, NamesTheLineOfWhatIsAmbiguous) {
            {"filename,scene\n,bus\n", "line 2 has no filename"},
            {"split\nTRAIN\ndev\n", "line 3: the split is 'dev'"},
            {"a.wav,bus,lyon\n", "has no header"},
+           {"bus,a.wav\ntram,b.wav\n", "has no header"},
            {"filename" + std::string(5'000, ',') + "\na.wav\n", "more than 1000 columns"}}) {
     EXPECT_THAT([&table = text] { labels_in(table); }, test::fails_with(message));
   }
@@ -95,6 +99,11 @@ TEST(TableLabels, ComeFromColumnsThenTheIdentifierThenTheName) {
 TEST(TableLabels, ThatLookAlikeAreOneInAnyScript) {
   EXPECT_THAT(labels_in("city\nПАРК\nПарк\ncafe\u0301\nCAF\u00c9\nNA\n東京\n")["city"],
               testing::ElementsAre("Парк", "Парк", "caf\u00e9", "caf\u00e9", "", "東京"));
+}
+
+TEST(TableLabels, AreWholeNumbersAgainAfterPandas) {
+  EXPECT_EQ(labels_in("mic,gain\n1.0,1.0\n,0.5\n20.0,2.0\n"),
+            (LabelMap{{"mic", {"1", "", "20"}}, {"gain", {"1.0", "0.5", "2.0"}}}));
 }
 
 std::string random_text(Random& random, std::span<const std::string_view> pieces, Index most) {

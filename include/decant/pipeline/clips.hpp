@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ class Clips {
   Index size() const { return store_ ? store_->rows() : corpus_.size(); }
   /// The store, or each audio file.
   std::vector<std::filesystem::path> files() const;
-  /// All unknown if there is no such label.
+  /// In the model's spelling. All unknown if there is no such label.
   Label label(const std::string& name) const;
   /// A cell for each clip, or none.
   std::vector<std::string> filenames() const;
@@ -35,6 +36,8 @@ class Clips {
  private:
   void read_audio(std::span<const Index> rows, std::span<float> features);
 
+  /// The values of each label that the model knows.
+  std::map<std::string, std::vector<std::string>> known_;
   std::optional<Store> store_;
   Corpus corpus_;
   std::optional<FrontEnd> front_end_;

@@ -37,6 +37,9 @@ ClipList read_fold_lists(const std::filesystem::path& folder);
 /// - a label that no row knows is dropped.
 std::vector<Column> derive_labels(std::vector<Column> columns);
 
+/// `label` in the spelling of the sorted values `known`, where it differs only in case.
+Label respelled(const Label& label, const std::vector<std::string>& known);
+
 /// Changes whenever a label does, so that output made from other labels is not taken for up to
 /// date.
 std::size_t digest(const std::vector<Column>& labels);
