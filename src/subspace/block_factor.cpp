@@ -25,6 +25,11 @@ Matrix gather_columns(RowPointers rows, Index dimension) {
   return columns;
 }
 
+/// Where a column starts if a lower triangle is stored without gaps, which halves a message.
+Index packed_start(Index dimension, Index column) {
+  return column * dimension - column * (column - 1) / 2;
+}
+
 /// Completes `spectrum` from any `columns` whose outer products add up to the block's Gram matrix.
 void decompose_by_svd(Matrix columns, const DirectionCount& count, BlockSpectrum& spectrum) {
   const Svd parts = svd(std::move(columns));
@@ -114,11 +119,16 @@ void BlockFactor::merge(const BlockFactor& other) {
   }
   if (form_ == Form::triangle) {
     update_qr(square_, other.square_, dimension_ + 1);
+    rows_ += other.rows_;
   } else {
     square_.triangularView<Eigen::Lower>() += other.square_;
-    add_shifted(other.shifted_sum_, other.rows_, other.shift_ - shift_);
-    shifted_sum_ += other.shifted_sum_ + other.rows_ * (other.shift_ - shift_);
+    finish_gram_merge(other);
   }
+}
+
+void BlockFactor::finish_gram_merge(const BlockFactor& other) {
+  add_shifted(other.shifted_sum_, other.rows_, other.shift_ - shift_);
+  shifted_sum_ += other.shifted_sum_ + other.rows_ * (other.shift_ - shift_);
   rows_ += other.rows_;
 }
 
@@ -138,8 +148,17 @@ void BlockFactor::add_shifted(const Vector& sum, Index rows, const Vector& offse
 void BlockFactor::send(const Communicator& comm, int to) const {
   comm.send(std::array{rows_}, to);
   if (rows_ == 0) return;
-  comm.send(kept_, to);
-  comm.send(square_, to);
+  if (form_ != Form::gram) {
+    comm.send(kept_, to);
+    comm.send(square_, to);
+    return;
+  }
+  Vector packed(packed_start(dimension_, dimension_));
+  for (Index i = 0; i < dimension_; ++i) {
+    packed.segment(packed_start(dimension_, i), dimension_ - i) =
+        square_.col(i).tail(dimension_ - i);
+  }
+  comm.send(packed, to);
   comm.send(shift_, to);
   comm.send(shifted_sum_, to);
 }
@@ -148,13 +167,29 @@ void BlockFactor::receive(const Communicator& comm, int from) {
   BlockFactor other(dimension_, form_ == Form::rows ? 0 : dimension_, arithmetic_);
   comm.receive(std::span(&other.rows_, 1), from);
   if (other.rows_ == 0) return;
-  other.allocate();
-  if (form_ == Form::rows) other.kept_.resize(other.rows_ * dimension_);
-  comm.receive(other.kept_, from);
-  comm.receive(other.square_, from);
+  if (form_ != Form::gram) {
+    other.allocate();
+    if (form_ == Form::rows) other.kept_.resize(other.rows_ * dimension_);
+    comm.receive(other.kept_, from);
+    comm.receive(other.square_, from);
+    merge(std::move(other));
+    return;
+  }
+  Vector packed(packed_start(dimension_, dimension_));
+  other.shift_.resize(dimension_);
+  other.shifted_sum_.resize(dimension_);
+  comm.receive(packed, from);
   comm.receive(other.shift_, from);
   comm.receive(other.shifted_sum_, from);
-  merge(std::move(other));
+  if (rows_ == 0) {
+    allocate();
+    shift_ = other.shift_;
+  }
+  for (Index i = 0; i < dimension_; ++i) {
+    square_.col(i).tail(dimension_ - i) +=
+        packed.segment(packed_start(dimension_, i), dimension_ - i);
+  }
+  finish_gram_merge(other);
 }
 
 void BlockFactor::carry(State& state) {

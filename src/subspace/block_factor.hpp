@@ -39,6 +39,8 @@ class BlockFactor {
 
   void allocate();
   void add_to_gram(std::span<const float* const> rows);
+  /// The rest of a merge, once the Gram matrix of `other` has been added as it is.
+  void finish_gram_merge(const BlockFactor& other);
   /// Corrects the Gram matrix as if `offset` had been added to `rows` rows that add up to `sum`.
   void add_shifted(const Vector& sum, Index rows, const Vector& offset);
   /// `energy` is the sum of the squares of all features.
