@@ -35,11 +35,15 @@ StoreWriter::StoreWriter(Context& context, Output& output, const Shape& shape,
       offset_ = file.allocate("features", shape).raw_float_offset().value();
       file.close();
       const Range rows = bytes_of({0, shape[0]});
-      Descriptor(output.partial(), O_WRONLY).reserve(rows);
-      unsaved_ = {{0, rows.begin}, {rows.end, static_cast<Index>(file_size(output.partial()))}};
+      const Descriptor made(output.partial(), O_RDWR);
+      made.reserve(rows);
+      made.read(0, superblock_);
+      unsaved_ = {{std::ssize(superblock_), rows.begin},
+                  {rows.end, static_cast<Index>(file_size(output.partial()))}};
     });
   }
   offset_ = comm_.from_root(offset_);
+  comm_.broadcast(superblock_);
   if (comm_.is_root()) rows_written_ = shape[0] - loop_.left_in({0, shape[0]});
   comm_.agree([&] { raw_.emplace(output.partial(), O_RDWR); });
   file_ = hdf5::File::open_on_ranks(comm_, output.partial());
@@ -49,20 +53,23 @@ StoreWriter::StoreWriter(Context& context, Output& output, const Shape& shape,
 bool StoreWriter::take_up_partial(const Console& console) {
   loop_.inherit([&](State& state) {
     std::vector<Stretch> stretches;
-    state.carry(offset_, stretches);
+    state.carry(offset_, superblock_, stretches);
     saved_.insert(saved_.end(), stretches.begin(), stretches.end());
   });
   if (comm_.sum(std::ssize(saved_)) == 0) return false;
   bool is_intact = false;
   comm_.agree([&] {
-    raw_.emplace(output_.partial(), O_RDONLY);
+    raw_.emplace(output_.partial(), O_RDWR);
     const auto size = static_cast<Index>(file_size(output_.partial()));
     is_intact = size >= bytes_of({0, shape_[0]}).end &&
                 std::ranges::all_of(saved_, [&](const Stretch& stretch) {
                   return stretch.bytes.end <= size && checksum(stretch.bytes) == stretch.checksum;
                 });
   });
-  if (comm_.max(is_intact ? 0 : 1) == 0) return true;
+  if (comm_.max(is_intact ? 0 : 1) == 0) {
+    comm_.on_root([&] { raw_->write(0, superblock_); });
+    return true;
+  }
   console.say("{} has changed since the checkpoint, so it is begun again.",
               output_.partial().string());
   saved_.clear();
@@ -105,7 +112,7 @@ void StoreWriter::fill(Range mine, const std::function<Index(Range)>& write_some
     raw_->sync();
     for (const Range bytes : std::exchange(unsaved_, {}))
       saved_.push_back({bytes, checksum(bytes)});
-    state.carry(offset_, saved_);
+    state.carry(offset_, superblock_, saved_);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -61,6 +62,8 @@ class StoreWriter {
   std::vector<Stretch> saved_;
   std::vector<Range> unsaved_;
   Index offset_ = 0;
+  /// As in the closed file. HDF5 marks an open one here, so it is put back and not checked.
+  std::array<std::byte, 96> superblock_{};
   Index rows_written_ = 0;
   std::optional<Descriptor> raw_;
   std::optional<hdf5::File> file_;
