@@ -12,9 +12,13 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def launch(*words, ranks=1, prefix=()):
+def command_line(*words, ranks=1):
     launcher = [os.environ["MPIEXEC"], "-n", str(ranks)] if ranks > 1 else []
-    command = [*prefix, *launcher, os.environ["DECANT"], *map(str, words)]
+    return [*launcher, os.environ["DECANT"], *map(str, words)]
+
+
+def launch(*words, ranks=1, prefix=()):
+    command = [*prefix, *command_line(*words, ranks=ranks)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 

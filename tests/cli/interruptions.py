@@ -1,0 +1,152 @@
+"""Small synthetic jobs of several steps each, and ways to interrupt them."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+from blocks import planted
+from conftest import command_line, decant, write_store
+from scenes import QUICK, scene_store
+from test_features import noise, write_wav
+from test_study import corpus
+
+# With this a job stops after its first step, however fast the machine is.
+AT_ONCE = ["--walltime", 1e-9]
+
+
+def make_jobs(folder):
+    """Writes the inputs, and returns each job's words."""
+    clips = folder / "corpus"
+    for clip in range(200):
+        write_wav(clips / f"{clip % 2}/{clip}.wav", noise(1000, clip) / (1 + clip % 2))
+    log_mel = ["--rate", 8000, "--window", 128, "--hop", 64, "--bands", 16]
+
+    features, scenes, _ = planted(rows=(200_000, 79_000, 990, 10), dimension=12, own=2)
+    codes = np.unique(scenes, return_inverse=True)[1]
+    rows = write_store(folder / "rows.h5", features, scene=codes, city=np.arange(len(codes)) % 2)
+    fit = ["fit", rows, "--blocks", "scene", "--per", "city", "-k", 3, "--block-rank", 5]
+    decant(*fit, "--out", folder / "basis.h5")
+
+    spectra, scenes, _ = planted(rows=(900, 800, 700), dimension=32)
+    frames = np.random.default_rng(0).standard_normal((*spectra.shape, 32), np.float32)
+    mels = write_store(folder / "mels.h5", spectra[:, :, None] + frames, scene=scenes)
+
+    features, labels = corpus()
+    embeddings = write_store(folder / "embeddings.h5", features, **labels)
+    search = ["--seeds", 1, "--epochs", 3, "-k", 2, "--block-rank", 3, "--center", "yes"]
+    training = ["--epochs", 1, *QUICK]
+    return {
+        "features": ["features", clips, *log_mel],
+        "embed": ["embed", clips, "--model", "stats", *log_mel],
+        "fit": fit,
+        "fit-log-mels": ["fit", mels, "--blocks", "scene"],
+        "project": ["project", rows, "--basis", folder / "basis.h5"],
+        "study": ["study", embeddings, "--domain", "device", "--method", "all-domains", *search],
+        "train": ["train", scene_store(folder / "scenes.h5"), "--method", "robust,sda", *training],
+        "run": ["run", clips, *log_mel, *training],
+    }
+
+
+def contents(out):
+    """Every dataset and table of an output, apart from timings."""
+    out = Path(out)
+    found = {}
+    for path in [out] if out.is_file() else sorted(out.rglob("*")):
+        name = str(path.relative_to(out))
+        if path.suffix == ".tsv" and path.stem != "timing":
+            found[name] = path.read_text()
+        elif path.suffix == ".h5" or path == out:
+            with h5py.File(path) as file:
+                members = []
+                file.visit(members.append)
+                datasets = [member for member in members if isinstance(file[member], h5py.Dataset)]
+                found |= {f"{name}:{member}": file[member][()] for member in datasets}
+    return found
+
+
+def assert_finished_as(out, expected):
+    """Bit for bit, and with nothing left over."""
+    assert expected
+    np.testing.assert_equal(contents(out), expected)
+    beside = [*Path(out).parent.glob(f"{Path(out).name}.*"), *Path(out).rglob("*")]
+    assert not [path for path in beside if {".partial", ".checkpoint"} & {*path.suffixes}]
+
+
+def wait_until(condition, pause=0.01):
+    deadline = time.monotonic() + 300
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it hangs"
+        time.sleep(pause)
+    return value
+
+
+def readers_of(pipe):
+    readers = set()
+    for process in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            if pipe in map(os.readlink, Path("/proc", process, "fd").iterdir()):
+                readers.add(int(process))
+    return sorted(readers - {os.getpid()})
+
+
+@contextlib.contextmanager
+def started(*words, ranks=1, at_start=lambda processes: None):
+    """Yields a running job, and its ranks' process numbers.
+
+    Its config file is a pipe, which holds the ranks at their start while `at_start` runs.
+    """
+    pipe = os.path.realpath("gate")
+    os.mkfifo(pipe)
+    with open(pipe, "r+b", buffering=0) as gate:
+        command = command_line(*words, "--config", pipe, ranks=ranks)
+        job = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        try:
+            wait_until(lambda: len(readers_of(pipe)) == ranks or job.poll() is not None)
+            processes = readers_of(pipe)
+            assert processes, job.communicate()[0]
+            at_start(processes)
+            gate.close()
+            yield job, processes
+        finally:
+            os.remove(pipe)
+            job.terminate()
+            job.communicate(timeout=300)
+
+
+def kill_at_random(words, out, ranks, kills, random):
+    """Kills a random rank at a random moment, so many times. Returns how many jobs then resumed."""
+    words = [*words, "--checkpoint-every", 0]
+    with started(*words, "--out", f"{out}-whole", ranks=ranks) as (job, _):
+        begin = time.monotonic()
+        wait_until(lambda: is_finished(f"{out}-whole") or job.poll() is not None)
+        duration = time.monotonic() - begin
+        assert job.wait(300) == 0, job.stdout.read()
+    expected = contents(f"{out}-whole")
+
+    printed = ""
+    while kills > 0:
+        target = f"{out}-{kills}-{random.integers(1 << 30)}"
+        while kills > 0 and not is_finished(target):
+            with started(*words, "--out", target, ranks=ranks) as (job, processes):
+                time.sleep(random.uniform(0, duration))
+                is_hit = not is_finished(target)
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(random.choice(processes), signal.SIGKILL)
+                printed += job.communicate(timeout=300)[0]
+            kills -= is_hit
+            # The job gets shorter when the machine gets less busy.
+            duration *= 1 if is_hit else 0.9
+        printed += decant(*words, "--out", target, ranks=ranks)
+        assert_finished_as(target, expected)
+    assert not re.search("decant: |damaged|begun again", printed), printed
+    return printed.count("Resuming")
+
+
+def is_finished(out):
+    return Path(out).is_file() or Path(out, "model.h5").exists()

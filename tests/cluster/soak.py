@@ -1,0 +1,34 @@
+"""Kills a random rank at a random moment, again and again, in each command that can resume.
+
+    python3 tests/cluster/soak.py [KILLS [SEED]]
+
+Every output must end up the same, bit for bit, as an unbroken job's. The inputs are synthetic.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from rig import row
+
+# isort: split
+from interruptions import kill_at_random, make_jobs
+
+
+def main(kills=100, seed=0):
+    os.environ.update(OMP_NUM_THREADS="1", OMPI_MCA_rmaps_base_oversubscribe="1")
+    random = np.random.default_rng(seed)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        jobs = make_jobs(Path(folder))
+        row("job", "ranks", "kills", "resumed from a checkpoint")
+        for number, (name, words) in enumerate(jobs.items()):
+            ranks, count = 2 + number % 2, len(range(number, kills, len(jobs)))
+            row(name, ranks, count, kill_at_random(words, name, ranks, count, random))
+    print("No job hung, and every result equals the unbroken one.")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
