@@ -5,7 +5,7 @@
 set -euo pipefail
 
 usage() {
-  sed -n 's/^# Usage/usage/p' "$0" >&2
+  sed -n 's/^# Usage/usage/p' "${BASH_SOURCE[0]}" >&2
   exit 2
 }
 
@@ -24,5 +24,5 @@ if [[ $store != *.h5 ]]; then
   "${decant[@]}" embed "$2" --model "$3" --out "$store"
 fi
 for task in "${tasks[@]}"; do
-  "${decant[@]}" study "$store" --config "$(dirname "$0")/table2/$task.cfg" --out "$4/$1/$task"
+  "${decant[@]}" study "$store" --config "$(dirname "${BASH_SOURCE[0]}")/table2/$task.cfg" --out "$4/$1/$task"
 done

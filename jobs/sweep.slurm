@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Task N of the array runs COMMAND with the options on line N of LIST, into OUT/N.
+# Usage: sbatch --array=1-N jobs/sweep.slurm LIST OUT COMMAND INPUT [OPTION...]
+#SBATCH --job-name=decant-sweep --nodes=1 --ntasks-per-node=4 --cpus-per-task=2 --time=4:00:00
+#SBATCH --requeue --open-mode=append
+
+# Slurm runs a copy of this script, but remembers where it came from.
+script=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o)
+# shellcheck source=jobs/job.sh
+source "$(dirname "${script%%.slurm*}")/job.sh" || exit
+
+sweep "$@"
