@@ -37,6 +37,7 @@ Command study_command() {
                  "passes of the MLP; auto is 30 for most stores");
   command.option("seed", integer(options->seed, 0), "the first seed");
   command.option("seeds", integer(options->seeds, 1, 100), "how often to repeat each final fit");
+  command.resumable();
   return command;
 }
 

@@ -9,22 +9,6 @@
 #include "learn/study_treatments.hpp"
 
 namespace decant {
-namespace {
-
-JobResult pack_network(StudyNetwork network) {
-  JobResult packed;
-  for (const auto part : network.learnt()) packed.insert(packed.end(), part.begin(), part.end());
-  return packed;
-}
-
-void unpack_network(std::span<const float> packed, StudyNetwork& network) {
-  for (const auto part : network.learnt()) {
-    std::ranges::copy(packed.first(part.size()), part.begin());
-    packed = packed.subspan(part.size());
-  }
-}
-
-}  // namespace
 
 void check_study(const Store& store, const Task& task, const Sweep& sweep) {
   constexpr Index most_features = 4096;
@@ -87,28 +71,28 @@ void fit_choices(Context& context, const Store& store, const Task& task,
   const std::vector<Candidate> networks(distinct.begin(), distinct.end());
   const Treatments treatments(context, clips, networks);
 
-  // A job for each network and seed. One that accepts no training clip has no result.
-  const std::vector<JobResult> results =
-      run_jobs(context, "train", std::ssize(networks) * seeds.size(), 4 * clips.features.size(),
-               [&](Index job) {
-                 const Candidate& candidate = networks[job / seeds.size()];
-                 const Index seed = seeds.begin + job % seeds.size();
-                 Treatment treatment = treatments.of(candidate, seed);
-                 if (treatment.accepted(clips.domains).empty()) return JobResult();
-                 return pack_network(
-                     train_network(std::move(treatment), clips, candidate.noise, epochs, seed));
-               });
+  // A job for each network and seed. One that accepts no training clip is left out of its chain.
+  const auto train = [&](Index job, State& result) {
+    const Candidate& candidate = networks[job / seeds.size()];
+    const Index seed = seeds.begin + job % seeds.size();
+    Treatment treatment = treatments.of(candidate, seed);
+    if (treatment.accepted(clips.domains).empty()) return;
+    train_network(std::move(treatment), clips, candidate.noise, epochs, seed).carry(result);
+  };
+  const std::vector<State> results = run_jobs(context, "train", std::ssize(networks) * seeds.size(),
+                                              4 * clips.features.size(), train);
 
   for (const Choice& choice : choices) {
     const Candidate& candidate = choice.trial.candidate;
     for (Index seed = seeds.begin; seed < seeds.end; ++seed) {
       std::vector<StudyNetwork> chain;
       for (const Candidate& link : with_fallbacks(candidate)) {
+        Treatment treatment = treatments.of(link, seed);
+        if (treatment.accepted(clips.domains).empty()) continue;
         const Index place = std::ranges::lower_bound(networks, link) - networks.begin();
-        const JobResult& learnt = results[place * seeds.size() + seed - seeds.begin];
-        if (learnt.empty()) continue;
-        unpack_network(learnt, chain.emplace_back(treatments.of(link, seed), clips.dimension(),
-                                                  clips.class_count, seed));
+        State learnt = results[place * seeds.size() + seed - seeds.begin];
+        chain.emplace_back(std::move(treatment), clips.dimension(), clips.class_count, seed)
+            .carry(learnt);
       }
       const Settings settings =
           settings_of(candidate, task).set("method", name_of(candidate.method)).set("seed", seed);

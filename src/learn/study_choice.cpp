@@ -55,7 +55,13 @@ Index Judge::first_as_good_as_best(const std::vector<std::span<const Verdict>>& 
     }
     return gap <= margin * std::sqrt(variance);
   };
-  return std::ranges::find_if(models, is_as_good) - models.begin();
+  // A noisier model passes more easily, so one that an earlier model beats gets no try.
+  auto leader = models.begin();
+  while (!is_as_good(*leader)) {
+    leader =
+        std::find_if(leader, models.end(), [&](auto model) { return loss(model) < loss(*leader); });
+  }
+  return leader - models.begin();
 }
 
 }  // namespace decant

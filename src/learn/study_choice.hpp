@@ -26,7 +26,8 @@ class Judge {
   /// In percent.
   double accuracy(std::span<const Verdict> verdicts) const;
   double loss(std::span<const Verdict> verdicts) const;
-  /// The first of `models` whose loss is within `margin` standard errors of the least.
+  /// The first of `models` that beats all before it and whose loss is within `margin` standard
+  /// errors of the least.
   Index first_as_good_as_best(const std::vector<std::span<const Verdict>>& models,
                               double margin) const;
 

@@ -113,12 +113,24 @@ class StudyModel : public Classifier {
     for (const StudyNetwork& network : networks_) {
       std::vector<Index> taken = network.treatment.accepted(codes);
       std::erase_if(taken, [&](Index clip) { return is_done[clip]; });
-      const auto answers = network.mlp.predict(view_of(network.inputs(rows, codes, taken)));
+      const auto answers = network.predict(rows, codes, taken);
       for (Index i = 0; i < std::ssize(taken); ++i) {
         std::copy_n(&answers[i * classes], classes, &probabilities[taken[i] * classes]);
         is_done[taken[i]] = true;
       }
     }
+  }
+
+  void treat(std::span<float> features, std::span<const Code> domains) const override {
+    DomainCodes codes;
+    for (const Code value : domains) codes.push_back({value});
+    const auto accepts = [&](const StudyNetwork& network) {
+      return network.treatment.accepts(codes, 0);
+    };
+    auto row = RowMatrix::Map(features.data(), 1, std::ssize(features));
+    row = std::ranges::find_if(networks_, accepts)
+              ->treatment.apply(row, codes, std::array{Index{0}})
+              .leftCols(row.cols());
   }
 
   Step step() const override { return {std::string(study_step_name), settings_}; }

@@ -8,6 +8,10 @@
 namespace decant {
 namespace {
 
+nn::ConstMatrixView view_of(const RowMatrix& rows) {
+  return {rows.data(), rows.rows(), rows.cols()};
+}
+
 Index training_steps(Index clips, std::optional<Index> epochs) {
   const Index per_epoch = (clips + nn::MlpTraining::batch - 1) / nn::MlpTraining::batch;
   if (epochs) return *epochs * per_epoch;
@@ -130,17 +134,11 @@ StudyNetwork::StudyNetwork(Treatment given, Index dimension, Index classes, std:
       scaling{Eigen::RowVectorXf(dimension), Eigen::RowVectorXf(dimension)},
       mlp({dimension + treatment.told_columns(), 128, 64, classes}, seed) {}
 
-std::vector<std::span<float>> StudyNetwork::learnt() {
-  auto& [mean, scale] = scaling;
-  return {std::span(mean.data(), mean.size()), std::span(scale.data(), scale.size()),
-          mlp.parameters().values()};
-}
-
-RowMatrix StudyNetwork::inputs(const RowsRef& features, const DomainCodes& domains,
-                               std::span<const Index> clips) const {
-  RowMatrix treated = treatment.apply(features, domains, clips);
-  scaling.apply(treated);
-  return treated;
+std::vector<float> StudyNetwork::predict(const RowsRef& features, const DomainCodes& domains,
+                                         std::span<const Index> clips) const {
+  RowMatrix inputs = treatment.apply(features, domains, clips);
+  scaling.apply(inputs);
+  return mlp.predict(view_of(inputs));
 }
 
 StudyNetwork train_network(Treatment treatment, const Embeddings& clips, double noise,

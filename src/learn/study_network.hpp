@@ -5,6 +5,7 @@
 
 #include "decant/learn/classifier.hpp"
 #include "decant/nn/mlp.hpp"
+#include "decant/parallel/state.hpp"
 
 #include "learn/embeddings.hpp"
 
@@ -58,15 +59,11 @@ struct StudyNetwork {
   StudyNetwork(Treatment given, Index dimension, Index classes, std::uint64_t seed);
 
   /// All that training sets.
-  std::vector<std::span<float>> learnt();
-  /// The MLP's input for `clips`.
-  RowMatrix inputs(const RowsRef& features, const DomainCodes& domains,
-                   std::span<const Index> clips) const;
+  void carry(State& state) { state.carry(scaling.mean, scaling.scale, mlp.parameters().values()); }
+  /// The probabilities of `clips`, which the treatment must accept: clips x classes.
+  std::vector<float> predict(const RowsRef& features, const DomainCodes& domains,
+                             std::span<const Index> clips) const;
 };
-
-inline nn::ConstMatrixView view_of(const RowMatrix& rows) {
-  return {rows.data(), rows.rows(), rows.cols()};
-}
 
 /// Trains on the clips that the treatment accepts, of which there must be some. `noise` scales the
 /// differences that are added to them.

@@ -36,28 +36,26 @@ struct Bench {
   const Treatments& treatments;
   std::uint64_t seed;
 
-  /// A loss and a hit for each validation clip. The loss is negative if the clip is not accepted.
-  JobResult try_out(const Candidate& candidate, std::optional<Index> epochs) const {
-    JobResult result(2 * validation.size(), -1);
+  /// A verdict for each validation clip that the candidate accepts.
+  std::vector<std::optional<Verdict>> try_out(const Candidate& candidate,
+                                              std::optional<Index> epochs) const {
+    std::vector<std::optional<Verdict>> verdicts(validation.size());
     Treatment treatment = treatments.of(candidate, seed);
     const std::vector<Index> clips = treatment.accepted(validation.domains);
-    if (clips.empty() || treatment.accepted(fit.domains).empty()) return result;
+    if (clips.empty() || treatment.accepted(fit.domains).empty()) return verdicts;
     const StudyNetwork network =
         train_network(std::move(treatment), fit, candidate.noise, epochs, seed);
-    const std::vector<float> probabilities = network.mlp.predict(
-        view_of(network.inputs(validation.features, validation.domains, clips)));
+    const std::vector<float> probabilities =
+        network.predict(validation.features, validation.domains, clips);
     for (Index i = 0; i < std::ssize(clips); ++i) {
-      const Verdict verdict =
+      verdicts[clips[i]] =
           verdict_on(std::span(probabilities).subspan(i * fit.class_count, fit.class_count),
                      validation.classes[clips[i]]);
-      result[2 * clips[i]] = std::max(verdict.loss, 0.0F);
-      result[2 * clips[i] + 1] = verdict.is_right ? 1 : 0;
     }
-    return result;
+    return verdicts;
   }
 
-  /// The accuracy and the chance level, or nothing.
-  JobResult probe(const Candidate& candidate, Index label) const {
+  std::optional<ProbeScore> probe(const Candidate& candidate, Index label) const {
     const Treatment treatment = treatments.of(candidate, seed);
     const std::vector<Index> clips = treatment.accepted(validation.domains);
     if (clips.empty()) return {};
@@ -66,9 +64,7 @@ struct Bench {
     input_scaling(rows, fit.deviation).apply(rows);
     std::vector<Code> values;
     for (const Index clip : clips) values.push_back(validation.domains[label][clip]);
-    const std::optional<ProbeScore> score = linear_probe(rows, values, seed);
-    if (!score) return {};
-    return {static_cast<float>(score->accuracy), static_cast<float>(score->chance)};
+    return linear_probe(rows, values, seed);
   }
 };
 
@@ -86,18 +82,19 @@ std::vector<Candidate> networks_for(const CandidateLists& lists) {
 /// `networks` is sorted. A clip that one does not accept gets the verdict of its fallback.
 Verdicts try_all(Context& context, const Bench& bench, const std::vector<Candidate>& networks,
                  std::optional<Index> epochs) {
-  const std::vector<JobResult> results =
-      run_jobs(context, "try candidates", std::ssize(networks), 4 * bench.fit.features.size(),
-               [&](Index job) { return bench.try_out(networks[job], epochs); });
+  const std::vector<State> results = run_jobs(
+      context, "try candidates", std::ssize(networks), 4 * bench.fit.features.size(),
+      [&](Index job, State& result) { result.carry(bench.try_out(networks[job], epochs)); });
   Verdicts all;
   for (const Candidate& candidate : networks) {
     std::vector<Verdict>& verdicts = all[candidate];
-    verdicts.assign(bench.validation.size(), {.loss = -1});
-    for (const Candidate& link : with_fallbacks(candidate)) {
-      const JobResult& result =
-          results[std::ranges::lower_bound(networks, link) - networks.begin()];
-      for (Index clip = 0; clip < std::ssize(verdicts); ++clip) {
-        if (verdicts[clip].loss < 0) verdicts[clip] = {result[2 * clip], result[2 * clip + 1] > 0};
+    verdicts.resize(bench.validation.size());
+    const std::vector<Candidate> chain = with_fallbacks(candidate);
+    for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+      std::vector<std::optional<Verdict>> own;
+      State(results[std::ranges::lower_bound(networks, *link) - networks.begin()]).carry(own);
+      for (Index clip = 0; clip < std::ssize(own); ++clip) {
+        verdicts[clip] = own[clip].value_or(verdicts[clip]);
       }
     }
   }
@@ -136,13 +133,29 @@ std::map<StudyMethod, Candidate> choose(const Judge& judge, const Verdicts& verd
 
 void probe_choices(Context& context, const Bench& bench, std::vector<Choice>& choices) {
   const Index labels = std::ssize(bench.fit.domains);
-  const std::vector<JobResult> results = run_jobs(
-      context, "probe", std::ssize(choices) * labels, 4 * bench.validation.features.size(),
-      [&](Index job) { return bench.probe(choices[job / labels].trial.candidate, job % labels); });
+  std::vector<State> results =
+      run_jobs(context, "probe", std::ssize(choices) * labels, 4 * bench.validation.features.size(),
+               [&](Index job, State& result) {
+                 result.carry(bench.probe(choices[job / labels].trial.candidate, job % labels));
+               });
   for (Index job = 0; job < std::ssize(results); ++job) {
-    auto& score = choices[job / labels].probes.emplace_back();
-    if (!results[job].empty()) score = {results[job][0], results[job][1]};
+    results[job].carry(choices[job / labels].probes.emplace_back());
   }
+}
+
+/// The winner if it uses COBEC, or else the first choice that does, or else any that was tried,
+/// with the k of 0 that was preferred to it.
+std::optional<Candidate> cobec_to_show(const std::map<StudyMethod, Candidate>& chosen,
+                                       const std::vector<Candidate>& networks) {
+  if (chosen.at(StudyMethod::selected).uses_cobec()) return chosen.at(StudyMethod::selected);
+  for (const auto& [method, candidate] : chosen) {
+    if (candidate.uses_cobec()) return candidate;
+  }
+  for (Candidate candidate : networks) {
+    candidate.k = 0;
+    if (candidate.uses_cobec()) return candidate;
+  }
+  return {};
 }
 
 }  // namespace
@@ -193,6 +206,9 @@ Search search(Context& context, const Store& store, const Task& task, const Hold
     result.choices.push_back({trial(method, chosen.at(method))});
   }
   probe_choices(context, bench, result.choices);
+  if (const std::optional<Candidate> shown = cobec_to_show(chosen, networks)) {
+    result.cobec = {*shown, treatments.all_domains_basis(*shown)};
+  }
   return result;
 }
 

@@ -10,22 +10,6 @@
 namespace decant {
 namespace {
 
-/// Each matrix as its number of columns and then its values.
-JobResult pack_matrices(const std::vector<Eigen::MatrixXf>& matrices) {
-  JobResult packed;
-  for (const Eigen::MatrixXf& matrix : matrices) {
-    packed.push_back(static_cast<float>(matrix.cols()));
-    packed.insert(packed.end(), matrix.data(), matrix.data() + matrix.size());
-  }
-  return packed;
-}
-
-Eigen::MatrixXf unpack_matrix(std::span<const float>& packed, Index rows) {
-  const auto matrix = Eigen::MatrixXf::Map(packed.data() + 1, rows, static_cast<Index>(packed[0]));
-  packed = packed.subspan(1 + matrix.size());
-  return matrix;
-}
-
 bool has_correction(const Candidate& candidate) {
   return candidate.method == StudyMethod::nap || candidate.method == StudyMethod::leace ||
          candidate.strength > 0;
@@ -51,6 +35,10 @@ Correction fit_correction(const Candidate& candidate, const Embeddings& clips) {
   return leace(clips.features, labels);
 }
 
+void carry_basis(State& state, CommonBasis& common) {
+  state.carry(common.basis, common.eigenvalues, common.eigengap, common.blocks);
+}
+
 Correction random_projection(Index dimension, Index k, Random random) {
   Eigen::MatrixXf directions(dimension, k);
   for (float& value : directions.reshaped()) value = static_cast<float>(random.normal());
@@ -70,29 +58,27 @@ Treatments::Treatments(Context& context, const Embeddings& clips,
       k = std::max(k, candidate.k);
     }
   }
-  std::vector<std::function<std::vector<Eigen::MatrixXf>()>> jobs;
+  std::vector<std::function<void(State&)>> jobs;
   for (const auto& entry : wanted) {
-    jobs.emplace_back([&] { return common_bases(entry.first, entry.second); });
+    jobs.emplace_back([&](State& result) { save_bases(entry.first, entry.second, result); });
   }
   for (const auto& entry : corrections_) {
-    jobs.emplace_back([&] {
-      const Correction correction = fit_correction(entry.first, clips);
-      return std::vector{correction.filters, correction.patterns};
+    jobs.emplace_back([&](State& result) {
+      Correction correction = fit_correction(entry.first, clips);
+      result.carry(correction.filters, correction.patterns);
     });
   }
-  const Index dimension = clips.dimension();
-  const std::vector<JobResult> results =
-      run_jobs(context, "fit bases", std::ssize(jobs), 64 * dimension * dimension,
-               [&](Index job) { return pack_matrices(jobs[job]()); });
+  std::vector<State> results =
+      run_jobs(context, "fit bases", std::ssize(jobs), 64 * clips.dimension() * clips.dimension(),
+               [&](Index job, State& result) { jobs[job](result); });
 
   auto result = results.begin();
   for (const auto& [group, cuts] : wanted) {
-    std::span<const float> packed = *result++;
-    for (const auto& [cut, k] : cuts) bases_[{group, cut}] = unpack_matrix(packed, dimension);
+    for (const auto& [cut, k] : cuts) carry_basis(*result, bases_[{group, cut}]);
+    ++result;
   }
   for (auto& [candidate, correction] : corrections_) {
-    std::span<const float> packed = *result++;
-    correction = {unpack_matrix(packed, dimension), unpack_matrix(packed, dimension)};
+    result++->carry(correction.filters, correction.patterns);
   }
 }
 
@@ -108,7 +94,7 @@ std::vector<Treatments::Group> Treatments::groups_of(const Candidate& candidate)
   return groups;
 }
 
-std::vector<Eigen::MatrixXf> Treatments::common_bases(Group group, const Cuts& cuts) const {
+void Treatments::save_bases(Group group, const Cuts& cuts, State& result) const {
   // A limit for automatic ranks, since every direction that is kept must be computed.
   constexpr Index most_automatic_rank = 64;
   std::vector<Code> blocks = clips_.classes;
@@ -120,18 +106,22 @@ std::vector<Eigen::MatrixXf> Treatments::common_bases(Group group, const Cuts& c
     most_rank = std::max({most_rank, k, cut.block_rank.value_or(most_automatic_rank)});
   }
   const FactoredBlocks factored(clips_.features, blocks, most_rank);
-  std::vector<Eigen::MatrixXf> bases;
   for (const auto& [cut, k] : cuts) {
-    const CobecOptions options{.k = k, .block_rank = cut.block_rank, .center = cut.center};
-    bases.emplace_back(factored.basis_of_at_most_k(options).cast<float>());
+    CommonBasis common =
+        factored.basis_of_at_most_k({.k = k, .block_rank = cut.block_rank, .center = cut.center});
+    carry_basis(result, common);
   }
-  return bases;
+}
+
+const CommonBasis& Treatments::all_domains_basis(const Candidate& candidate) const {
+  return bases_.at({Group(), {candidate.block_rank, candidate.center}});
 }
 
 Eigen::MatrixXf Treatments::basis(Group group, const Candidate& candidate) const {
   const auto found = bases_.find({group, {candidate.block_rank, candidate.center}});
   if (found == bases_.end()) return Eigen::MatrixXf(clips_.dimension(), 0);
-  return found->second.leftCols(std::min(candidate.k, found->second.cols()));
+  const Matrix& common = found->second.basis;
+  return common.leftCols(std::min(candidate.k, common.cols())).cast<float>();
 }
 
 Treatment Treatments::of(const Candidate& candidate, std::uint64_t seed) const {

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "decant/learn/study_candidates.hpp"
+#include "decant/parallel/state.hpp"
+#include "decant/subspace/cobec.hpp"
 
 #include "learn/study_network.hpp"
 
@@ -18,6 +20,8 @@ class Treatments {
 
   /// For one of those candidates. `seed` draws the random control's subspace.
   Treatment of(const Candidate& candidate, std::uint64_t seed) const;
+  /// At the block rank and centring of a candidate that uses COBEC, for the largest k of any.
+  const CommonBasis& all_domains_basis(const Candidate& candidate) const;
 
  private:
   /// Whose blocks a common basis comes from: one value of a label, or by default all clips.
@@ -35,11 +39,11 @@ class Treatments {
   using Cuts = std::map<Cut, Index>;
 
   std::vector<Group> groups_of(const Candidate& candidate) const;
-  std::vector<Eigen::MatrixXf> common_bases(Group group, const Cuts& cuts) const;
+  void save_bases(Group group, const Cuts& cuts, State& result) const;
   Eigen::MatrixXf basis(Group group, const Candidate& candidate) const;
 
   const Embeddings& clips_;
-  std::map<std::pair<Group, Cut>, Eigen::MatrixXf> bases_;
+  std::map<std::pair<Group, Cut>, CommonBasis> bases_;
   std::map<Candidate, Correction> corrections_;
 };
 

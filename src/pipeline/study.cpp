@@ -98,6 +98,8 @@ void study(Context& context, const StudyOptions& options) {
   Results results(context, folder, *store, task, store->steps());
   results.add_table("candidates", candidates_table(found, task));
   results.add_table("probe", probe_table(found, task));
+  if (!found.trials.empty()) results.add_table("choices", choices_table(found, task));
+  if (found.cobec.common.basis.cols() > 0) results.add_table("spectrum", spectrum_table(found));
   fit_choices(context, *store, task, found.choices, options.sweep.epochs,
               {options.seed, options.seed + options.seeds},
               [&](StudyMethod method, Index seed, Classifier& model) {

@@ -55,6 +55,20 @@ Grid probe_table(const Search& search, const Task& task) {
   return grid;
 }
 
+Grid spectrum_table(const Search& search) {
+  const auto& [candidate, common] = search.cobec;
+  const Index count = common.eigenvalues.size();
+  Grid grid{{"method", "direction", "eigenvalue", "blocks", "removed"}};
+  for (Index i = 0; i <= count; ++i) {
+    const double eigenvalue =
+        i < count ? common.eigenvalues[i] : common.eigenvalues[count - 1] - common.eigengap;
+    grid.push_back({std::string(name_of(candidate.method)), fmt::to_string(i + 1),
+                    fmt::format("{:.4f}", eigenvalue), fmt::to_string(common.blocks),
+                    i < std::min(candidate.k, count) ? "yes" : "no"});
+  }
+  return grid;
+}
+
 Grid choices_table(const Search& search, const Task& task) {
   Grid grid{{"validation", "choice", "accuracy", "Brier"}};
   for (const Label& label : task.domains) grid[0].push_back(label.name + " probe");

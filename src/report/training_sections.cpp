@@ -43,7 +43,7 @@ std::vector<Series> by_method(const std::vector<NamedCells>& lines, std::string_
   return all;
 }
 
-void add_spectrum(Page& page, const Spectrum& spectrum) {
+void add_spectrum(Page& page, const Spectrum& spectrum, std::string_view note = {}) {
   Series series{.y = spectrum.eigenvalues};
   series.x.resize(series.y.size());
   std::iota(series.x.begin(), series.x.end(), 1);
@@ -57,8 +57,20 @@ void add_spectrum(Page& page, const Spectrum& spectrum) {
       Guide{static_cast<double>(spectrum.k) + 0.5, fmt::format("k = {}", spectrum.k)}};
   page.figure("spectrum", draw(plot),
               fmt::format("How many of the {} blocks share each direction. Those left of the line "
-                          "are the common basis.",
-                          spectrum.blocks));
+                          "are the common basis.{}",
+                          spectrum.blocks, note));
+}
+
+void add_study_spectrum(Page& page, const std::vector<NamedCells>& directions) {
+  if (directions.empty()) return;
+  Spectrum spectrum{.blocks = std::stol(directions[0].at("blocks"))};
+  for (const NamedCells& line : directions) {
+    spectrum.eigenvalues.push_back(std::stod(line.at("eigenvalue")));
+    if (line.at("removed") == "yes") ++spectrum.k;
+  }
+  add_spectrum(page, spectrum,
+               fmt::format(" The blocks hold all domains, and the settings are the choice for {}.",
+                           directions[0].at("method")));
 }
 
 void add_sweep(Page& page, std::vector<NamedCells> candidates) {
@@ -113,6 +125,7 @@ void add_removal(Page& page, const Spectrum& spectrum, const Tables& tables) {
     if (tables.contains("choices")) page.table(tables.at("choices"), 2);
   }
   if (!spectrum.eigenvalues.empty()) add_spectrum(page, spectrum);
+  add_study_spectrum(page, named_lines(tables, "spectrum"));
   add_sweep(page, candidates);
   add_probes(page, named_lines(tables, "probe"));
 }

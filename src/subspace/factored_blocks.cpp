@@ -41,11 +41,11 @@ CommonBasis FactoredBlocks::common_basis(const CobecOptions& options) const {
   return solve(alone, blocks, options);
 }
 
-Matrix FactoredBlocks::basis_of_at_most_k(CobecOptions options) const {
+CommonBasis FactoredBlocks::basis_of_at_most_k(CobecOptions options) const {
   try {
-    return common_basis(options).basis;
+    return common_basis(options);
   } catch (const TooFewDirections& shortfall) {
-    if (shortfall.spanned == 0) return Matrix(dimension_, 0);
+    if (shortfall.spanned == 0) return {.basis = Matrix(dimension_, 0)};
     options.k = shortfall.spanned;
     return basis_of_at_most_k(options);
   }

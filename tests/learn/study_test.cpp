@@ -11,14 +11,19 @@ namespace {
 
 TEST(JobsOnRanks, EveryRankGetsEveryResult) {
   Context context{test::world()};
-  const auto results =
-      run_jobs(context, "jobs", 4, 0, [](Index job) { return JobResult(job, 0.5F * job); });
-  EXPECT_EQ(results, (std::vector<JobResult>{{}, {0.5}, {1, 1}, {1.5, 1.5, 1.5}}));
+  std::vector<State> results = run_jobs(context, "jobs", 4, 0, [](Index job, State& result) {
+    result.carry(std::vector<Index>(job, job));
+  });
+  std::vector<std::vector<Index>> values;
+  for (State& result : results) result.carry(values.emplace_back());
+  EXPECT_EQ(values, (std::vector<std::vector<Index>>{{}, {1}, {2, 2}, {3, 3, 3}}));
 }
 
 TEST(JobsOnRanks, AFailureReachesEveryRank) {
   Context context{test::world()};
-  const auto work = [](Index job) { return job == 1 ? throw Error("job 1") : JobResult(); };
+  const auto work = [](Index job, State&) {
+    if (job == 1) throw Error("job 1");
+  };
   EXPECT_THAT([&] { run_jobs(context, "jobs", 3, 0, work); }, test::fails_with("job 1"));
 }
 
@@ -46,6 +51,8 @@ TEST(Judge, PrefersTheFirstModelUnlessAnotherIsClearlyBetter) {
   EXPECT_EQ(judge.first_as_good_as_best({simple, wrong_on({100, 145})}, 1), 0);
   // The same gain is no noise if it comes with no new error.
   EXPECT_EQ(judge.first_as_good_as_best({simple, wrong_on({0, 45})}, 1), 1);
+  // Nor does a worse model get in by differing on more clips.
+  EXPECT_EQ(judge.first_as_good_as_best({simple, wrong_on({100, 151}), wrong_on({0, 45})}, 1), 2);
 }
 
 TEST(Probe, FindsARareValueAndNothingInNoise) {

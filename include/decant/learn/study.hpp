@@ -7,6 +7,7 @@
 #include "decant/learn/classifier.hpp"
 #include "decant/learn/probe.hpp"
 #include "decant/learn/study_candidates.hpp"
+#include "decant/subspace/cobec.hpp"
 
 // The first paper's experiment: a search on validation clips, and then the final fits. Neither
 // reads a test row. Both are collective, and give the same on every rank and at any rank count.
@@ -28,6 +29,12 @@ struct Choice {
   std::vector<std::optional<ProbeScore>> probes{};
 };
 
+/// A choice that uses COBEC, and the all-domains basis at its block rank and centring.
+struct CobecChoice {
+  Candidate candidate{};
+  CommonBasis common{};  ///< For the sweep's largest k.
+};
+
 struct Search {
   /// A larger store is searched on a random sample.
   static constexpr Index max_fit_rows = 20'000;
@@ -39,6 +46,8 @@ struct Search {
   std::vector<Trial> trials{};
   /// One for each of `shown_methods`.
   std::vector<Choice> choices{};
+  /// Its basis is empty if COBEC was not tried.
+  CobecChoice cobec{};
 };
 
 /// Refuses a store, task or sweep that does not suit a study or is beyond its limits.

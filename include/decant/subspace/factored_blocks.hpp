@@ -27,8 +27,8 @@ class FactoredBlocks {
 
   /// `options.factor` has no say here.
   CommonBasis common_basis(const CobecOptions& options) const;
-  /// Its basis, with fewer than k directions where the blocks span fewer.
-  Matrix basis_of_at_most_k(CobecOptions options) const;
+  /// The same, with fewer than k directions where the blocks span fewer.
+  CommonBasis basis_of_at_most_k(CobecOptions options) const;
 
  private:
   using Spectra = std::array<std::vector<BlockSpectrum>, 2>;  // As they are, and centred.
