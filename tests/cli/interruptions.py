@@ -49,7 +49,7 @@ def make_jobs(folder):
         "project": ["project", rows, "--basis", folder / "basis.h5"],
         "study": ["study", embeddings, "--domain", "device", "--method", "all-domains", *search],
         "train": ["train", scene_store(folder / "scenes.h5"), "--method", "robust,sda", *training],
-        "run": ["run", clips, *log_mel, *training],
+        "run": ["run", clips, *log_mel, "--epochs", 1, "--width", 4, "--batch", 48],
     }
 
 
