@@ -45,6 +45,11 @@ Corpus corpus_of_table(const fs::path& table) {
   return corpus_in(is_fold ? folder.parent_path() : folder, std::move(clips.labels), clips.unused);
 }
 
+std::string in_ascii_lower_case(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return name;
+}
+
 /// Sorted, and relative to `folder`. Hidden files, such as macOS leaves in archives, are skipped.
 std::vector<std::string> audio_files_under(const fs::path& folder) {
   std::vector<std::string> names;
@@ -56,6 +61,10 @@ std::vector<std::string> audio_files_under(const fs::path& folder) {
     } else if (entry->is_directory()) {
       if (entry.depth() < max_folder_depth) continue;
       throw Error("{} lies more than {} folders deep", entry->path().string(), max_folder_depth);
+    } else if (in_ascii_lower_case(name) == "meta.csv") {
+      // Without it, a DCASE set's test clips would become training data.
+      throw Error("{} has no meta.csv, but holds {}: give that as the corpus", folder.string(),
+                  entry->path().string());
     } else if (is_audio_name(name)) {
       names.push_back(entry->path().lexically_relative(folder).string());
     }
@@ -76,8 +85,8 @@ std::vector<std::string> folders_at(const std::vector<std::string>& names, int d
 }
 
 /// Empty for a folder that is not named after a split.
-std::string split_of_folder(std::string name) {
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+std::string split_of_folder(const std::string& folder) {
+  const std::string name = in_ascii_lower_case(folder);
   if (name == "val" || name == "valid") return "validation";
   return std::ranges::count(split_names, name) > 0 ? name : "";
 }

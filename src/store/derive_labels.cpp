@@ -95,9 +95,10 @@ void unify_spellings(Column& column) {
   for (const std::string& cell : column.cells) {
     const auto [entry, is_new] = kept_by_cell.try_emplace(cell);
     if (!is_new) continue;
-    const std::string fold = folded(cell);
+    const std::string fold = folded(trimmed(cell));
     std::string& kept = kept_by_fold[fold];
-    if (const std::string spelling = canonical(cell); !fold.empty() && is_plainer(spelling, kept)) {
+    if (const std::string spelling = canonical(trimmed(cell));
+        !fold.empty() && is_plainer(spelling, kept)) {
       kept = spelling;
     }
     entry->second = &kept;

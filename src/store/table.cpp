@@ -254,9 +254,11 @@ const Column* find_column(const std::vector<Column>& columns, std::string_view n
 }
 
 bool is_audio_name(std::string_view name) {
-  constexpr std::array<std::string_view, 16> endings{
-      ".wav",  ".wave", ".bwf", ".rf64", ".w64",  ".flac", ".ogg", ".oga",
-      ".opus", ".mp3",  ".aif", ".aiff", ".aifc", ".au",   ".caf", ".sph"};
+  // The last four cannot be decoded. Phones write them, and they must not be passed over in
+  // silence.
+  constexpr std::array<std::string_view, 20> endings{
+      ".wav", ".wave", ".bwf",  ".rf64", ".w64", ".flac", ".ogg", ".oga", ".opus", ".mp3",
+      ".aif", ".aiff", ".aifc", ".au",   ".caf", ".sph",  ".m4a", ".aac", ".amr",  ".wma"};
   std::string ending(name.substr(std::min(name.rfind('.'), name.size())));
   for (char& c : ending) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return std::ranges::find(endings, ending) != endings.end();
