@@ -78,11 +78,6 @@ void Batches::record_anew(Spectra clip, Random& random) const {
   const auto draws = [&](Ingredient ingredient, double chance) {
     return random.chance(chance) && options_.gives(method_, ingredient);
   };
-  if (draws(Ingredient::shift, 1)) {
-    const Index first = random.below(clip.cols());
-    for (auto band : clip.rowwise())
-      std::rotate(band.data(), band.data() + first, band.data() + band.size());
-  }
   if (!random.chance(simulated_share)) return;
   clip /= set_.decibel;
   if (draws(Ingredient::response, 1)) add_random_response(clip, random);

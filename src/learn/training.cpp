@@ -2,10 +2,9 @@
 
 #include <cmath>
 #include <numbers>
-#include <variant>
 
 #include "decant/learn/batches.hpp"
-#include "decant/nn/optimisers.hpp"
+#include "decant/nn/muon.hpp"
 #include "decant/parallel/memory.hpp"
 #include "decant/parallel/resumable.hpp"
 
@@ -22,7 +21,7 @@ struct Schedule {
   bool aligns(Index step) const { return aligns_pairs(method) && done(step) >= options.pretrain; }
 
   double peak_rate() const {
-    return options.learning_rate.value_or(options.gives(method, Ingredient::adam) ? 0.003 : 0.02);
+    return options.learning_rate.value_or(options.gives(method, Ingredient::muon) ? 0.01 : 0.02);
   }
 
   /// A linear rise and a cosine fall. The paper's methods halve it once pre-training is over.
@@ -41,12 +40,31 @@ struct Schedule {
   }
 };
 
-using Optimiser = std::variant<nn::Sgd, nn::Adam>;
+/// Muon for robust, and the paper's SGD otherwise.
+class Optimiser {
+ public:
+  Optimiser(nn::Parameters& weights, bool is_muon, const Communicator& comm) : weights_(weights) {
+    if (is_muon) {
+      muon_.emplace(weights, 0.05F, comm);
+    } else {
+      sgd_.emplace(std::ssize(weights.values()), 0.9F, 5e-4F);
+    }
+  }
 
-Optimiser optimiser_for(TrainingMethod method, const TrainingOptions& options, Index weights) {
-  if (options.gives(method, Ingredient::adam)) return nn::Adam(weights, 0.05F);
-  return nn::Sgd(weights, 0.9F, 5e-4F);
-}
+  void step(float rate) {
+    if (muon_) muon_->step(weights_, rate);
+    if (sgd_) sgd_->step(weights_.values(), weights_.gradients(), rate);
+  }
+  void carry(State& state) {
+    if (muon_) muon_->carry(state);
+    if (sgd_) sgd_->carry(state);
+  }
+
+ private:
+  nn::Parameters& weights_;
+  std::optional<nn::Muon> muon_;
+  std::optional<nn::Sgd> sgd_;
+};
 
 /// Every rank has the same loss, so all of them throw.
 void check_loss(const nn::Loss& loss, const Schedule& schedule, Index step) {
@@ -82,8 +100,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   check_memory(context.comm, network.shape(), options.batch);
   Standardisation standardisation = fit_standardisation(context, set, method, options, roles);
   Batches batches(context.comm, set, method, roles, standardisation, options, seed);
-  nn::Parameters& weights = network.parameters();
-  Optimiser optimiser = optimiser_for(method, options, std::ssize(weights.values()));
+  Optimiser optimiser(network.parameters(), options.gives(method, Ingredient::muon), context.comm);
   const Index clips = options.epochs * std::ssize(set.task.train);
   const Schedule schedule{options, method, (clips + options.batch - 1) / options.batch};
   const Index epochs = std::min(options.epochs, schedule.steps);
@@ -91,8 +108,8 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   Index step = 0;
   std::vector<nn::Loss> losses(epochs);
   const auto carry = [&](State& state) {
-    state.carry(step, losses, weights.values(), network.statistics());
-    if (step < schedule.steps) std::visit([&](auto& chosen) { chosen.carry(state); }, optimiser);
+    state.carry(step, losses, network.parameters().values(), network.statistics());
+    if (step < schedule.steps) optimiser.carry(state);
   };
   Resumable loop(context, "train");
   loop.restore_shared(carry);
@@ -105,10 +122,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
       const nn::Batch batch = timer.time("batches", [&] { return batches.make(step); });
       const nn::Loss loss = network.compute_gradients(batch, schedule.weights(step), timer);
       check_loss(loss, schedule, step);
-      const auto update = [&](auto& chosen) {
-        chosen.step(weights.values(), weights.gradients(), schedule.rate(step));
-      };
-      timer.time("update", [&] { std::visit(update, optimiser); });
+      timer.time("update", [&] { optimiser.step(schedule.rate(step)); });
       losses[epoch].classification += loss.classification / static_cast<double>(steps.size());
       losses[epoch].alignment += loss.alignment / static_cast<double>(steps.size());
       progress.advance(1, fmt::format("epoch {}, loss {:.3f}", epoch + 1, loss.total()));

@@ -26,7 +26,7 @@ class Batches {
   Range places_of(Range units) const;
   /// Picks the step's rows, and the place that each place is mixed with.
   void draw(Index step);
-  /// As if another device had recorded the clip, starting at another moment.
+  /// As if another device had recorded the clip.
   void record_anew(Spectra clip, Random& random) const;
   /// Reads the clip of a place, and takes it as far as standardisation.
   void prepare(Index step, Index place, std::span<float> clip) const;
