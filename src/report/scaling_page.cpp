@@ -67,8 +67,8 @@ Plot against_cores(const ScalingSeries& series, std::string title, Axis y,
 }
 
 Bars scaling_phase_bars(const ScalingStudy& study, const ScalingSeries& series) {
-  // More colours than this cannot be told apart.
-  constexpr std::size_t most_phases = 7;
+  // With the rest, as many as there are colours.
+  constexpr std::size_t most_phases = 6;
   const auto total = [&](const std::string& phase) {
     double seconds = 0;
     for (const ScalingPoint& point : series.points) seconds += point.median().seconds_in(phase);

@@ -13,13 +13,7 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 from blocks import planted, sine  # noqa: E402
 from conftest import decant, read, read_tsv  # noqa: E402
 
-__all__ = ["ROOT", "decant", "planted", "read", "read_tsv", "row", "scale", "sine"]
-
-
-def scale(out, *words, ranks=1):
-    """Runs decant scale, and returns its points."""
-    decant("scale", "--out", out, "--force", *words, ranks=ranks)
-    return read_tsv(Path(out, "scaling.tsv"))
+__all__ = ["ROOT", "decant", "planted", "read", "read_tsv", "row", "sine"]
 
 
 def row(*cells):
