@@ -1,6 +1,7 @@
 """Small synthetic jobs of several steps each, and ways to interrupt them."""
 
 import contextlib
+import itertools
 import os
 import re
 import signal
@@ -37,6 +38,10 @@ def make_jobs(folder):
     frames = np.random.default_rng(0).standard_normal((*spectra.shape, 32), np.float32)
     mels = write_store(folder / "mels.h5", spectra[:, :, None] + frames, scene=scenes)
 
+    wide, table = folder / "wide.npy", folder / "labels.csv"
+    np.save(wide, np.random.default_rng(0).random((2400, 4096), np.float32))
+    table.write_text("\n".join(["scene", *scenes]))
+
     features, labels = corpus()
     embeddings = write_store(folder / "embeddings.h5", features, **labels)
     search = ["--seeds", 1, "--epochs", 3, "-k", 2, "--block-rank", 3, "--center", "yes"]
@@ -44,6 +49,7 @@ def make_jobs(folder):
     return {
         "features": ["features", clips, *log_mel],
         "embed": ["embed", clips, "--model", "stats", *log_mel],
+        "import": ["import", wide, "--labels", table],
         "fit": fit,
         "fit-log-mels": ["fit", mels, "--blocks", "scene"],
         "project": ["project", rows, "--basis", folder / "basis.h5"],
@@ -119,33 +125,55 @@ def started(*words, ranks=1, at_start=lambda processes: None):
             job.communicate(timeout=300)
 
 
+def seconds_until_saved(out, job):
+    """Waits for a checkpoint, or else for the job's end."""
+    begin = time.monotonic()
+    wait_until(
+        lambda: (
+            Path(f"{out}.checkpoint").exists()
+            or any(Path(out).glob("*.checkpoint"))
+            or is_finished(out)
+            or job.poll() is not None
+        ),
+        pause=0.001,
+    )
+    return time.monotonic() - begin
+
+
 def kill_at_random(words, out, ranks, kills, random):
     """Kills a random rank at a random moment, so many times. Returns how many jobs then resumed."""
     words = [*words, "--checkpoint-every", 0]
     with started(*words, "--out", f"{out}-whole", ranks=ranks) as (job, _):
+        start_up = seconds_until_saved(f"{out}-whole", job)
         begin = time.monotonic()
-        wait_until(lambda: is_finished(f"{out}-whole") or job.poll() is not None)
-        duration = time.monotonic() - begin
+        wait_until(lambda: is_finished(f"{out}-whole") or job.poll() is not None, pause=0.001)
+        work = time.monotonic() - begin
         assert job.wait(300) == 0, job.stdout.read()
     expected = contents(f"{out}-whole")
 
     printed = ""
-    while kills > 0:
-        target = f"{out}-{kills}-{random.integers(1 << 30)}"
+    for attempt in itertools.count():
+        target = f"{out}-{attempt}"
         while kills > 0 and not is_finished(target):
             with started(*words, "--out", target, ranks=ranks) as (job, processes):
-                time.sleep(random.uniform(0, duration))
+                # Tiny jobs are mostly start-up, so half the kills wait until that is over.
+                if kills % 2:
+                    time.sleep(random.uniform(0, start_up + work))
+                else:
+                    seconds_until_saved(target, job)
+                    time.sleep(random.uniform(0, work))
                 is_hit = not is_finished(target)
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(random.choice(processes), signal.SIGKILL)
                 printed += job.communicate(timeout=300)[0]
             kills -= is_hit
-            # The job gets shorter when the machine gets less busy.
-            duration *= 1 if is_hit else 0.9
+            if not is_hit:  # The machine may have got less busy.
+                start_up, work = 0.8 * start_up, 0.8 * work
         printed += decant(*words, "--out", target, ranks=ranks)
         assert_finished_as(target, expected)
-    assert not re.search("decant: |damaged|begun again", printed), printed
-    return printed.count("Resuming")
+        assert not re.search("decant: |damaged|begun again", printed), printed
+        if kills == 0:
+            return printed.count("Resuming")
 
 
 def is_finished(out):

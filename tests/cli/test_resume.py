@@ -62,7 +62,8 @@ def finish_step_by_step(*words):
 
 
 @pytest.mark.parametrize(
-    "name", ["features", "embed", "fit", "fit-log-mels", "project", "train", "run"]
+    "name",
+    ["features", "embed", "import", "fit", "fit-log-mels", "project", "study", "train", "run"],
 )
 def test_a_job_that_stops_at_every_step_gives_the_same_bits(jobs, name):
     assert finish_step_by_step(*jobs[name]) >= 3
