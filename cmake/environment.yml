@@ -1,0 +1,31 @@
+# All that decant needs to build and to run its tests, for users without root: docs/clusters.md.
+name: decant
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - openmpi
+  - hdf5=*=mpi_openmpi*
+  - eigen
+  - liblapacke
+  # Their other builds run a second pool of threads beside OpenMP's.
+  - openblas=*=openmp*
+  - onednn=3.*=omp*
+  - libhwy
+  - libsndfile
+  - soxr
+  - fftw
+  - libboost-devel
+  - fmt
+  - nlohmann_json
+  - xxhash
+  - libutf8proc
+  # For the tests.
+  - gtest
+  - gmock
+  - python
+  - pytest
+  - numpy
+  - h5py
