@@ -35,6 +35,8 @@ Command study_command() {
                  "the share of the training rows to choose on");
   command.option("epochs", or_auto(sweep.epochs, integer, 1, 100'000),
                  "passes of the MLP; auto is 30 for most stores");
+  command.option("average", integer(sweep.average, 1, 100),
+                 "how many MLPs each method's final model averages");
   command.option("seed", integer(options->seed, 0), "the first seed");
   command.option("seeds", integer(options->seeds, 1, 100), "how often to repeat each final fit");
   command.resumable();

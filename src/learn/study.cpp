@@ -59,7 +59,7 @@ std::vector<bool> usable_values(const Label& domain, const Label& target,
 }
 
 void fit_choices(Context& context, const Store& store, const Task& task,
-                 const std::vector<Choice>& choices, std::optional<Index> epochs, Range seeds,
+                 const std::vector<Choice>& choices, const Sweep& sweep, Range seeds,
                  const std::function<void(StudyMethod, Index, Classifier&)>& take) {
   const auto phase = context.timer.start("final");
   const Signature signature = signature_of(store, task);
@@ -71,13 +71,20 @@ void fit_choices(Context& context, const Store& store, const Task& task,
   const std::vector<Candidate> networks(distinct.begin(), distinct.end());
   const Treatments treatments(context, clips, networks);
 
-  // A job for each network and seed. One that accepts no training clip is left out of its chain.
+  const auto untrained = [&](const Candidate& candidate, Index seed) {
+    return StudyNetwork(treatments.of(candidate, seed), clips.dimension(), clips.class_count,
+                        sweep.average, seed);
+  };
+  const auto has_clips = [&](const StudyNetwork& network) {
+    return !network.treatment.accepted(clips.domains).empty();
+  };
   const auto train = [&](Index job, State& result) {
     const Candidate& candidate = networks[job / seeds.size()];
     const Index seed = seeds.begin + job % seeds.size();
-    Treatment treatment = treatments.of(candidate, seed);
-    if (treatment.accepted(clips.domains).empty()) return;
-    train_network(std::move(treatment), clips, candidate.noise, epochs, seed).carry(result);
+    StudyNetwork network = untrained(candidate, seed);
+    if (!has_clips(network)) return;
+    network.train(clips, candidate.noise, sweep.epochs);
+    network.carry(result);
   };
   const std::vector<State> results = run_jobs(context, "train", std::ssize(networks) * seeds.size(),
                                               4 * clips.features.size(), train);
@@ -87,12 +94,12 @@ void fit_choices(Context& context, const Store& store, const Task& task,
     for (Index seed = seeds.begin; seed < seeds.end; ++seed) {
       std::vector<StudyNetwork> chain;
       for (const Candidate& link : with_fallbacks(candidate)) {
-        Treatment treatment = treatments.of(link, seed);
-        if (treatment.accepted(clips.domains).empty()) continue;
+        StudyNetwork network = untrained(link, seed);
+        if (!has_clips(network)) continue;
         const Index place = std::ranges::lower_bound(networks, link) - networks.begin();
         State learnt = results[place * seeds.size() + seed - seeds.begin];
-        chain.emplace_back(std::move(treatment), clips.dimension(), clips.class_count, seed)
-            .carry(learnt);
+        network.carry(learnt);
+        chain.push_back(std::move(network));
       }
       const Settings settings =
           settings_of(candidate, task).set("method", name_of(candidate.method)).set("seed", seed);

@@ -13,6 +13,10 @@ std::string network_group(Index network) {
   return fmt::format("networks/{}", network);
 }
 
+std::string mlp_group(const std::string& network, Index mlp) {
+  return fmt::format("{}/mlps/{}", network, mlp);
+}
+
 /// A direction is a row in the file. A matrix with none is left out.
 void write_directions(const hdf5::File& file, const std::string& name,
                       const Eigen::MatrixXf& columns) {
@@ -43,9 +47,11 @@ void for_each_learnt(auto& network, const std::string& group, auto visit) {
   const Index dimension = network.scaling.mean.size();
   visit(group + "/mean", Shape{dimension}, std::span(network.scaling.mean.data(), dimension));
   visit(group + "/scale", Shape{dimension}, std::span(network.scaling.scale.data(), dimension));
-  auto& parameters = network.mlp.parameters();
-  for (const nn::Tensor& tensor : parameters.tensors()) {
-    visit(group + "/" + tensor.name, tensor.shape, parameters.values(tensor));
+  for (Index i = 0; i < std::ssize(network.mlps); ++i) {
+    auto& parameters = network.mlps[i].parameters();
+    for (const nn::Tensor& tensor : parameters.tensors()) {
+      visit(mlp_group(group, i) + "/" + tensor.name, tensor.shape, parameters.values(tensor));
+    }
   }
 }
 
@@ -88,7 +94,9 @@ StudyNetwork read_network(const hdf5::File& file, const std::string& group,
       need.bases.push_back(read_directions(file, fmt::format("{}/{}", place, value), dimension));
     }
   }
-  StudyNetwork network(std::move(treatment), dimension, std::ssize(signature.classes), 0);
+  Index mlps = 1;
+  while (file.has(mlp_group(group, mlps))) ++mlps;
+  StudyNetwork network(std::move(treatment), dimension, std::ssize(signature.classes), mlps, 0);
   for_each_learnt(network, group, std::bind_front(read_array, std::cref(file)));
   return network;
 }

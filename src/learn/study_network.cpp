@@ -12,6 +12,10 @@ nn::ConstMatrixView view_of(const RowMatrix& rows) {
   return {rows.data(), rows.rows(), rows.cols()};
 }
 
+std::uint64_t mlp_seed(std::uint64_t seed, Index mlp) {
+  return mlp == 0 ? seed : Random(seed, 5, mlp)();
+}
+
 Index training_steps(Index clips, std::optional<Index> epochs) {
   const Index per_epoch = (clips + nn::MlpTraining::batch - 1) / nn::MlpTraining::batch;
   if (epochs) return *epochs * per_epoch;
@@ -129,30 +133,23 @@ InputScaling input_scaling(const RowMatrix& treated, const Eigen::RowVectorXd& b
           (floor.array() > 0).select(deviation.cwiseMax(floor).cwiseInverse(), 0).cast<float>()};
 }
 
-StudyNetwork::StudyNetwork(Treatment given, Index dimension, Index classes, std::uint64_t seed)
+StudyNetwork::StudyNetwork(Treatment given, Index dimension, Index classes, Index mlp_count,
+                           std::uint64_t given_seed)
     : treatment(std::move(given)),
       scaling{Eigen::RowVectorXf(dimension), Eigen::RowVectorXf(dimension)},
-      mlp({dimension + treatment.told_columns(), 128, 64, classes}, seed) {}
-
-std::vector<float> StudyNetwork::predict(const RowsRef& features, const DomainCodes& domains,
-                                         std::span<const Index> clips) const {
-  RowMatrix inputs = treatment.apply(features, domains, clips);
-  scaling.apply(inputs);
-  return mlp.predict(view_of(inputs));
+      seed(given_seed) {
+  const std::vector<Index> widths{dimension + treatment.told_columns(), 128, 64, classes};
+  for (Index i = 0; i < mlp_count; ++i) mlps.emplace_back(widths, mlp_seed(seed, i));
 }
 
-StudyNetwork train_network(Treatment treatment, const Embeddings& clips, double noise,
-                           std::optional<Index> epochs, std::uint64_t seed) {
-  const Index dimension = clips.dimension();
-  StudyNetwork network(std::move(treatment), dimension, clips.class_count, seed);
-  const std::vector<Index> accepted = network.treatment.accepted(clips.domains);
-  RowMatrix inputs = network.treatment.apply(clips.features, clips.domains, accepted);
-  network.scaling = input_scaling(inputs, clips.deviation);
-  network.scaling.apply(inputs);
+void StudyNetwork::train(const Embeddings& clips, double noise, std::optional<Index> epochs) {
+  const std::vector<Index> accepted = treatment.accepted(clips.domains);
+  RowMatrix inputs = treatment.apply(clips.features, clips.domains, accepted);
+  scaling = input_scaling(inputs, clips.deviation);
+  scaling.apply(inputs);
 
   std::vector<Code> classes;
-  nn::MlpTraining training{
-      .rows = view_of(inputs), .steps = training_steps(inputs.rows(), epochs), .seed = seed};
+  nn::MlpTraining training{.rows = view_of(inputs), .steps = training_steps(inputs.rows(), epochs)};
   for (const Index clip : accepted) {
     training.epoch.push_back(std::ssize(classes));
     classes.push_back(clips.classes[clip]);
@@ -160,12 +157,32 @@ StudyNetwork train_network(Treatment treatment, const Embeddings& clips, double 
   training.classes = classes;
   RowMatrix differences;
   if (noise > 0) {
-    differences = noise_rows(network, clips, inputs.leftCols(dimension), accepted, Random(seed, 2));
+    differences =
+        noise_rows(*this, clips, inputs.leftCols(clips.dimension()), accepted, Random(seed, 2));
     differences *= static_cast<float>(noise);
     training.noise = view_of(differences);
   }
-  nn::train(network.mlp, std::move(training));
-  return network;
+  for (Index i = 0; i < std::ssize(mlps); ++i) {
+    training.seed = mlp_seed(seed, i);
+    nn::train(mlps[i], training);
+  }
+}
+
+void StudyNetwork::carry(State& state) {
+  state.carry(scaling.mean, scaling.scale);
+  for (nn::Mlp& mlp : mlps) state.carry(mlp.parameters().values());
+}
+
+std::vector<float> StudyNetwork::predict(const RowsRef& features, const DomainCodes& domains,
+                                         std::span<const Index> clips) const {
+  RowMatrix inputs = treatment.apply(features, domains, clips);
+  scaling.apply(inputs);
+  std::vector<float> mean(clips.size() * mlps.front().classes());
+  for (const nn::Mlp& mlp : mlps) {
+    const std::vector<float> probabilities = mlp.predict(view_of(inputs));
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += probabilities[i] / mlps.size();
+  }
+  return mean;
 }
 
 }  // namespace decant

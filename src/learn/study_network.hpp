@@ -49,26 +49,26 @@ struct InputScaling {
 /// `before` holds the features' deviations before their treatment.
 InputScaling input_scaling(const RowMatrix& treated, const Eigen::RowVectorXd& before);
 
-/// A treatment, the standardisation of its result, and the MLP.
+/// A treatment, the standardisation of its result, and MLPs whose answers are averaged.
 struct StudyNetwork {
   Treatment treatment;
   InputScaling scaling;
-  nn::Mlp mlp;
+  std::vector<nn::Mlp> mlps;
+  std::uint64_t seed;
 
   /// An untrained one.
-  StudyNetwork(Treatment given, Index dimension, Index classes, std::uint64_t seed);
+  StudyNetwork(Treatment given, Index dimension, Index classes, Index mlp_count,
+               std::uint64_t given_seed);
 
+  /// Trains on the clips that the treatment accepts, of which there must be some. `noise` scales
+  /// the differences that are added to them.
+  void train(const Embeddings& clips, double noise, std::optional<Index> epochs);
   /// All that training sets.
-  void carry(State& state) { state.carry(scaling.mean, scaling.scale, mlp.parameters().values()); }
+  void carry(State& state);
   /// The probabilities of `clips`, which the treatment must accept: clips x classes.
   std::vector<float> predict(const RowsRef& features, const DomainCodes& domains,
                              std::span<const Index> clips) const;
 };
-
-/// Trains on the clips that the treatment accepts, of which there must be some. `noise` scales the
-/// differences that are added to them.
-StudyNetwork train_network(Treatment treatment, const Embeddings& clips, double noise,
-                           std::optional<Index> epochs, std::uint64_t seed);
 
 /// A model in which each clip goes to the first of `networks` that accepts it. The last accepts
 /// all.

@@ -40,11 +40,10 @@ struct Bench {
   std::vector<std::optional<Verdict>> try_out(const Candidate& candidate,
                                               std::optional<Index> epochs) const {
     std::vector<std::optional<Verdict>> verdicts(validation.size());
-    Treatment treatment = treatments.of(candidate, seed);
-    const std::vector<Index> clips = treatment.accepted(validation.domains);
-    if (clips.empty() || treatment.accepted(fit.domains).empty()) return verdicts;
-    const StudyNetwork network =
-        train_network(std::move(treatment), fit, candidate.noise, epochs, seed);
+    StudyNetwork network(treatments.of(candidate, seed), fit.dimension(), fit.class_count, 1, seed);
+    const std::vector<Index> clips = network.treatment.accepted(validation.domains);
+    if (clips.empty() || network.treatment.accepted(fit.domains).empty()) return verdicts;
+    network.train(fit, candidate.noise, epochs);
     const std::vector<float> probabilities =
         network.predict(validation.features, validation.domains, clips);
     for (Index i = 0; i < std::ssize(clips); ++i) {

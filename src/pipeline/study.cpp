@@ -25,6 +25,7 @@ Settings study_recipe(const StudyOptions& options) {
       .set("block_rank", fmt::to_string(fmt::join(ranks, ",")))
       .set("center", static_cast<int>(sweep.center))
       .set("epochs", sweep.epochs.value_or(0))
+      .set("average", sweep.average)
       .set("validation", options.validation)
       .set("seed", options.seed)
       .set("seeds", options.seeds);
@@ -100,7 +101,7 @@ void study(Context& context, const StudyOptions& options) {
   results.add_table("probe", probe_table(found, task));
   if (!found.trials.empty()) results.add_table("choices", choices_table(found, task));
   if (found.cobec.common.basis.cols() > 0) results.add_table("spectrum", spectrum_table(found));
-  fit_choices(context, *store, task, found.choices, options.sweep.epochs,
+  fit_choices(context, *store, task, found.choices, options.sweep,
               {options.seed, options.seed + options.seeds},
               [&](StudyMethod method, Index seed, Classifier& model) {
                 const bool is_main = method == StudyMethod::selected && seed == options.seed;

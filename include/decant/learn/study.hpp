@@ -65,7 +65,7 @@ Search search(Context& context, const Store& store, const Task& task, const Hold
 
 /// Fits each choice on all training rows with each of `seeds`, and hands over the models in order.
 void fit_choices(Context& context, const Store& store, const Task& task,
-                 const std::vector<Choice>& choices, std::optional<Index> epochs, Range seeds,
+                 const std::vector<Choice>& choices, const Sweep& sweep, Range seeds,
                  const std::function<void(StudyMethod, Index seed, Classifier&)>& take);
 
 /// What sets a candidate apart, by name: those of `domain`, `k`, `block_rank`, `center`, `strength`

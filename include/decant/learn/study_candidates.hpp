@@ -43,6 +43,8 @@ struct Sweep {
   Centering center = Centering::both;
   /// Unset: 30, but more for small stores and fewer for large ones.
   std::optional<Index> epochs{};
+  /// The MLPs whose mean is each method's final model. Candidates are tried with one.
+  Index average = 3;
 
   static constexpr std::array<Index, 5> default_ks{0, 1, 2, 5, 10};
   static constexpr Index default_block_rank = 16;
