@@ -47,8 +47,9 @@ Eigen::ArrayX2f tsne_gradient(const Eigen::ArrayXXf& affinities, const Eigen::Ar
 
 Eigen::ArrayXXf neighbour_chances(const RowMatrix& rows, double perplexity) {
   const Index count = rows.rows();
-  const RowMatrix centred = rows.rowwise() - rows.colwise().mean();
-  const Eigen::MatrixXf products = centred * centred.transpose();
+  // In float32 the product's rounding varies with the threads, and t-SNE magnifies that.
+  const Eigen::MatrixXd centred = (rows.rowwise() - rows.colwise().mean()).cast<double>();
+  const Eigen::MatrixXf products = (centred * centred.transpose()).eval().cast<float>();
   Eigen::ArrayXXf chances(count, count);
   Eigen::ArrayXf others(count - 1);
   for (Index i = 0; i < count; ++i) {
