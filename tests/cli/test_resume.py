@@ -87,6 +87,7 @@ def test_fit_resumes_its_second_pass_without_repeating_the_first(jobs):
         ("features", 1, signal.SIGTERM),
         ("fit", 3, signal.SIGUSR1),
         ("project", 2, signal.SIGTERM),
+        ("study", 2, signal.SIGTERM),
         ("train", 2, signal.SIGUSR1),
     ],
 )
@@ -101,7 +102,7 @@ def test_a_signal_to_one_rank_stops_all(jobs, name, ranks, number):
     assert_finished_as("out", unbroken(*jobs[name], ranks=ranks))
 
 
-@pytest.mark.parametrize("name", ["features", "fit", "fit-log-mels", "project", "train"])
+@pytest.mark.parametrize("name", ["features", "fit", "fit-log-mels", "project", "study", "train"])
 def test_another_rank_count_takes_over(jobs, name):
     stop(*jobs[name], ranks=2)
     assert has_resumed(stop(*jobs[name]))
@@ -199,7 +200,7 @@ def test_a_living_job_keeps_others_out_and_a_dead_one_does_not(jobs):
     assert has_resumed(stop(*endless))
 
 
-@pytest.mark.parametrize("name", ["project", "run"])
+@pytest.mark.parametrize("name", ["project", "study", "run"])
 def test_a_random_rank_is_killed_at_random_moments(jobs, name):
     kill_at_random(jobs[name], "out", ranks=2, kills=2, random=np.random.default_rng())
 
