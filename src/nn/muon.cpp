@@ -39,6 +39,14 @@ Muon::Muon(const Parameters& parameters, float weight_decay, Communicator comm)
   for (const Tensor& tensor : parameters.tensors()) {
     if (tensor.shape.size() == 4) convolutions_.push_back(tensor);
   }
+  // The costliest first, each to the rank with least to do.
+  const auto cost = [](const Tensor& tensor) { return tensor.shape[0] * tensor.size(); };
+  std::ranges::stable_sort(convolutions_, std::greater(), cost);
+  std::vector<Index> loads(comm_.size());
+  for (const Tensor& tensor : convolutions_) {
+    owners_.push_back(static_cast<int>(std::ranges::min_element(loads) - loads.begin()));
+    loads[owners_.back()] += cost(tensor);
+  }
 }
 
 void Muon::step(Parameters& parameters, float rate) {
@@ -48,18 +56,17 @@ void Muon::step(Parameters& parameters, float rate) {
     momenta_[i] = momentum * momenta_[i] + gradients[i];
     directions_[i] = gradients[i] + momentum * momenta_[i];
   }
-  const auto owner = [&](Index i) { return static_cast<int>(i % comm_.size()); };
   const auto matrix_of = [&](const Tensor& tensor) {
     return MatrixView{&directions_[tensor.offset], tensor.shape[0],
                       tensor.size() / tensor.shape[0]};
   };
   for (Index i = 0; i < std::ssize(convolutions_); ++i) {
-    if (owner(i) == comm_.rank()) orthogonalise(matrix_of(convolutions_[i]), scratch_);
+    if (owners_[i] == comm_.rank()) orthogonalise(matrix_of(convolutions_[i]), scratch_);
   }
   for (Index i = 0; i < std::ssize(convolutions_); ++i) {
     const Tensor& tensor = convolutions_[i];
     const MatrixView direction = matrix_of(tensor);
-    comm_.broadcast(std::span(direction.data, tensor.size()), owner(i));
+    comm_.broadcast(std::span(direction.data, tensor.size()), owners_[i]);
     // Adam's steps have a root mean square of about a fifth of the rate.
     const float length =
         0.2F * rate * std::sqrt(static_cast<float>(std::max(direction.rows, direction.columns)));

@@ -36,7 +36,7 @@ def fit(options):
     problem = (real[1]["dim"], rows, LARGEST, options.order, reading, factoring)
     runs = ((ranks, simulate(ranks, "fit", *problem)) for ranks in options.ranks)
 
-    phases = ["merge", "allreduce", "wait"]
+    phases = ["local QR", "longest local QR", "merge", "longest merge", "allreduce", "wait"]
     row("ranks", "real, s", "simulated, s", "efficiency", "with ten times the rows", *phases)
     first = None
     for ranks, run in runs:

@@ -26,6 +26,7 @@ class Muon {
 
  private:
   std::vector<Tensor> convolutions_;
+  std::vector<int> owners_;
   Communicator comm_;
   Adam adam_;
   std::vector<float> momenta_;

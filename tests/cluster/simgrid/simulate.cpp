@@ -10,7 +10,7 @@
 #include <simgrid/s4u.hpp>
 
 #include "decant/nn/cnn.hpp"
-#include "decant/nn/optimisers.hpp"
+#include "decant/nn/muon.hpp"
 #include "decant/parallel/error.hpp"
 #include "decant/parallel/random.hpp"
 #include "decant/parallel/threads.hpp"
@@ -85,7 +85,7 @@ RankProgram fitting(Index ranks, const Words& words) {
     if (error > planted.tolerance()) throw Error("the basis is off by {}", error);
     context.console.say("seconds\t{}\nrounds\t{}\nerror\t{}", seconds, found.rounds, error);
     for (const PhaseTime& time : context.timer.summarise(context.comm)) {
-      context.console.say("{}\t{}", time.phase, time.mean);
+      context.console.say("{0}\t{1}\nlongest {0}\t{2}", time.phase, time.mean, time.max);
     }
   };
 }
@@ -100,12 +100,12 @@ RankProgram training(const Words& words) {
       value = static_cast<float>(random.uniform(-1, 1));
     const std::vector<float> targets(2 * pairs * shape.classes, 0.1F);
     nn::Cnn network(shape, 0, context.comm);
-    nn::Adam adam(std::ssize(network.parameters().values()), 0.05F);
+    nn::Muon muon(network.parameters(), 0.05F, context.comm);
     const auto step = [&](bool hidden) {
       return simulated_seconds(context.comm, [&] {
         gradients_are_hidden = hidden;
         network.compute_gradients({2 * pairs, pairs, inputs, targets}, {0.1F, 0.1F}, context.timer);
-        adam.step(network.parameters().values(), network.parameters().gradients(), 1e-3F);
+        muon.step(network.parameters(), 1e-3F);
       });
     };
     for (const bool hidden : {false, true}) {
