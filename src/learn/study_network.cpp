@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "decant/parallel/memory.hpp"
 #include "decant/parallel/random.hpp"
 
 namespace decant {
@@ -91,6 +92,7 @@ RowMatrix Treatment::apply(const RowsRef& features, const DomainCodes& domains,
   }
 
   RowMatrix treated(std::ssize(clips), dimension + told_columns());
+  prefer_huge_pages(treated.data(), treated.size() * sizeof(float));  // It is read at random.
   RowMatrix some;
   for (const auto& [values, places] : alike) {
     Eigen::MatrixXf directions(dimension, 0);

@@ -123,6 +123,16 @@ void add_removal(Page& page, const Spectrum& spectrum, const Tables& tables) {
     page.paragraph(
         "Each method's settings were chosen on validation clips, and so was the winner.");
     if (tables.contains("choices")) page.table(tables.at("choices"), 2);
+    const auto is_told = [](const NamedCells& line) {
+      return line.at("method") == "shrink" && line.at("chosen") != "no" &&
+             !line.at("domain").empty();
+    };
+    if (const auto told = std::ranges::find_if(candidates, is_told); told != candidates.end()) {
+      page.paragraph(
+          fmt::format("Instead of removing the {0}, shrink tells its network each clip's {0} where "
+                      "it is known.",
+                      told->at("domain")));
+    }
   }
   if (!spectrum.eigenvalues.empty()) add_spectrum(page, spectrum);
   add_study_spectrum(page, named_lines(tables, "spectrum"));
