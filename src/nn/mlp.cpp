@@ -28,8 +28,8 @@ void add_noise(ConstMatrixView noise, Random& random, float* example) {
 
 Mlp::Mlp(std::vector<Index> widths, std::uint64_t seed) : widths_(std::move(widths)) {
   for (Index i = 1; i < std::ssize(widths_); ++i) {
-    layers_.push_back(
-        add_linear(parameters_, fmt::format("layer{}", i), widths_[i - 1], widths_[i], seed));
+    layers_.push_back(add_linear(parameters_, fmt::format("layer{}", i), widths_[i - 1], widths_[i],
+                                 seed, Linear::Layout::by_input));
   }
 }
 

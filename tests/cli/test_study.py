@@ -148,7 +148,7 @@ def test_unknown_domains_go_to_the_all_domains_model_as_documented(done):
         for mlp in last["mlps"].values():
             hidden = x
             for layer in ["layer1", "layer2", "layer3"]:
-                logits = hidden @ mlp[f"{layer}.weight"][()].T + mlp[f"{layer}.bias"][()]
+                logits = hidden @ mlp[f"{layer}.weight"][()] + mlp[f"{layer}.bias"][()]
                 hidden = np.maximum(logits, 0)
             answers.append(np.exp(logits) / np.exp(logits).sum(1, keepdims=True))
     assert np.ptp(answers, axis=0).max() > 0.01

@@ -9,8 +9,12 @@ namespace decant::nn {
 
 /// outputs = inputs * weightᵀ + bias, with a row for each example.
 struct Linear {
-  Tensor weight;  ///< outputs x inputs
+  /// Outputs x inputs, as in PyTorch, or inputs x outputs, which multiplies faster.
+  enum class Layout { by_output, by_input };
+
+  Tensor weight;
   Tensor bias;
+  Layout layout = Layout::by_output;
 
   void forward(const Parameters& parameters, ConstMatrixView inputs, MatrixView outputs) const;
   /// Sets the layer's gradients in `parameters`, and `input_gradients` where they are asked for.
@@ -20,6 +24,6 @@ struct Linear {
 
 /// Adds and initialises the tensors `name`.weight and `name`.bias.
 Linear add_linear(Parameters& parameters, const std::string& name, Index inputs, Index outputs,
-                  std::uint64_t seed);
+                  std::uint64_t seed, Linear::Layout layout = Linear::Layout::by_output);
 
 }  // namespace decant::nn
