@@ -24,7 +24,8 @@ void add_experiment_options(Command& command, Experiment& experiment) {
   command.option("alignment", number(training.alignment, 0, 1e6), "weight of the MSE term");
   command.option("pairs", choice(training.pairs, pairing_names),
                  "label, or parallel to prefer simultaneous recordings");
-  command.option("mixup", number(training.mixup, 0, 100), "mixup's alpha; 0 turns it off");
+  command.option("mixup", or_auto(training.mixup, number, 0.0, 100.0),
+                 "mixup's alpha; auto is 0.2, and 0 (off) for robust");
   command.option("spec-augment", number(training.spec_augment, 0, 1),
                  "largest share of frames or bands that a warp or mask covers");
   command.option("without",

@@ -40,6 +40,7 @@ Batches::Batches(const Communicator& comm, const TrainingSet& set, TrainingMetho
       standardisation_(standardisation),
       options_(options),
       seed_(seed),
+      mixup_(options.mixup_for(method)),
       classes_(coded_by_training_rows(set.task.target, set.task)),
       sources_(roles.sources, seed),
       targets_(roles.targets, classes_.codes, recordings_for(set.store, options.pairs)),
@@ -63,7 +64,7 @@ Range Batches::places_of(Range units) const {
 void Batches::draw(Index step) {
   std::vector<Index> partners(units_);
   std::iota(partners.begin(), partners.end(), 0);
-  if (options_.mixup > 0) Random(seed_, Stream::mixup, step).shuffle(partners);
+  if (mixup_ > 0) Random(seed_, Stream::mixup, step).shuffle(partners);
   for (Index place = 0; place < options_.batch; ++place) {
     const Index unit = place / unit_size_;
     const Index side = place % unit_size_;
@@ -106,8 +107,7 @@ void Batches::assemble(Index step, Index place, std::span<float> input,
   };
   // Both clips of a pair draw alike, so that they keep the same label and the same masks.
   const Index unit = place / unit_size_;
-  const double share =
-      options_.mixup > 0 ? Random(seed_, Stream::mixup, step, unit).beta(options_.mixup) : 1;
+  const double share = mixup_ > 0 ? Random(seed_, Stream::mixup, step, unit).beta(mixup_) : 1;
   const auto own = static_cast<float>(std::max(share, 1 - share));
   const Index other = mixed_with_[place];
   Eigen::ArrayXf::Map(input.data(), size) = own * prepared(place) + (1 - own) * prepared(other);

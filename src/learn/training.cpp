@@ -133,7 +133,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   loop.keep_shared(carry);
 
   Settings settings = settings_of(options).set("method", name_of(method)).set("seed", seed);
-  settings.set("learning-rate", schedule.peak_rate());
+  settings.set("learning-rate", schedule.peak_rate()).set("mixup", options.mixup_for(method));
   return {
       {std::move(signature), std::move(standardisation), std::move(network), std::move(settings)},
       std::move(losses)};

@@ -11,8 +11,8 @@ Settings settings_of(const TrainingOptions& options) {
                           .set("pairs", pairing_names[static_cast<int>(options.pairs)])
                           .set("pretrain", options.pretrain)
                           .set("alignment", options.alignment)
-                          .set("mixup", options.mixup)
                           .set("spec-augment", options.spec_augment);
+  if (options.mixup) settings.set("mixup", *options.mixup);
   if (options.learning_rate) settings.set("learning-rate", *options.learning_rate);
   if (!options.source.empty()) settings.set("source", options.source);
   for (const Ingredient ingredient : options.without) {

@@ -38,6 +38,7 @@ class Batches {
   const Standardisation& standardisation_;
   const TrainingOptions& options_;
   std::uint64_t seed_;
+  double mixup_;
   Label classes_;
   Label devices_;
   ShuffledRows sources_;

@@ -58,12 +58,16 @@ struct TrainingOptions {
   /// The weight of the alignment term.
   double alignment = 1;
   /// Mixup's weights come from Beta(mixup, mixup); 0 turns it off.
-  double mixup = 0.2;
+  std::optional<double> mixup{};
   /// The largest share of the frames or bands that each part of SpecAugment alters.
   double spec_augment = 0.1;
   /// For ablations.
   std::vector<Ingredient> without{};
 
+  /// On top of simulated devices, mixup measured worse.
+  double mixup_for(TrainingMethod method) const {
+    return mixup.value_or(method == TrainingMethod::robust ? 0 : 0.2);
+  }
   bool gives(TrainingMethod method, Ingredient ingredient) const {
     return method == TrainingMethod::robust && std::ranges::count(without, ingredient) == 0;
   }
