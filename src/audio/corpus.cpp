@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string_view>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/parallel/error.hpp"
 #include "decant/store/clip_list.hpp"

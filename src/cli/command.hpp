@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/parallel/context.hpp"
 #include "decant/parallel/error.hpp"

@@ -1,5 +1,7 @@
 #include "cli/experiment_options.hpp"
 
+#include <fmt/ranges.h>
+
 namespace decant::cli {
 
 void add_experiment_options(Command& command, Experiment& experiment) {

@@ -1,6 +1,7 @@
 #include "cli/reference.hpp"
 
 #include <boost/algorithm/string.hpp>
+#include <fmt/ranges.h>
 
 #include "cli/parser.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <fmt/ranges.h>
+
 #include "cli/commands.hpp"
 
 namespace decant::cli {

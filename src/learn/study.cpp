@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "learn/jobs.hpp"
 #include "learn/study_treatments.hpp"

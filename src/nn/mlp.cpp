@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "decant/nn/denormals.hpp"
 #include "decant/nn/optimisers.hpp"

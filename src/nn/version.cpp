@@ -1,6 +1,6 @@
 #include "decant/nn/version.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/dnnl/dnnl.h>
 
 namespace decant::nn {

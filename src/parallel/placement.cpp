@@ -3,7 +3,7 @@
 #include <array>
 #include <climits>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <omp.h>
 #include <sched.h>
 #include <unistd.h>

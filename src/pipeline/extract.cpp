@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/audio/decode.hpp"
 #include "decant/parallel/threads.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/store/clip_list.hpp"
 #include "decant/store/npy.hpp"

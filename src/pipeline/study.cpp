@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/learn/study.hpp"
 #include "decant/pipeline/results.hpp"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "decant/learn/training.hpp"
 #include "decant/pipeline/front_end.hpp"

@@ -1,6 +1,6 @@
 #include "decant/report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "decant/parallel/threads.hpp"
 

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace decant {
 namespace {

@@ -1,7 +1,7 @@
 #include "decant/store/version.hpp"
 
 #include <H5public.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace decant::hdf5 {
 

@@ -111,7 +111,7 @@ RowMatrix domain_offsets(const RowsRef& rows, CodeSpan classes, CodeSpan domains
   Index count = 0;
   for (const auto& [code, members] : by_class) {
     if (members.size() < 2) continue;
-    const Vector centre = cells.means(Eigen::all, members).rowwise().mean();
+    const Vector centre = cells.means(Eigen::indexing::all, members).rowwise().mean();
     for (const Index cell : members) {
       offsets.row(count++) = (cells.means.col(cell) - centre).transpose().cast<float>();
     }

@@ -1,7 +1,7 @@
 #include "decant/subspace/version.hpp"
 
 #include <Eigen/Core>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 // OpenBLAS's header declares the BLAS differently from Eigen's.
 extern "C" char* openblas_get_config();

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "decant/parallel/random.hpp"
 #include "decant/parallel/threads.hpp"
