@@ -27,27 +27,23 @@ def simulate(ranks, *words):
 
 def fit(options):
     real = {int(point["ranks"]): point for point in read_tsv(options.real / "scaling.tsv")}
-    rows = int(real[1]["rows"])
-    reading = (float(real[1]["read_labels_seconds"]) + float(real[1]["read_seconds"])) / rows
-    factoring = float(real[1]["local_qr_seconds"]) / rows
-    print(f"A row costs {1e6 * reading:.2f} µs to read and {1e6 * factoring:.2f} µs to factor.")
-    # More rows only lengthen the streaming, which takes no communication.
-    more = 9 * rows * (reading + factoring)
-    problem = (real[1]["dim"], rows, LARGEST, options.order, reading, factoring)
-    runs = ((ranks, simulate(ranks, "fit", *problem)) for ranks in options.ranks)
-
-    phases = ["local QR", "longest local QR", "merge", "longest merge", "allreduce", "wait"]
-    row("ranks", "real, s", "simulated, s", "efficiency", "with ten times the rows", *phases)
+    streaming = sum(
+        float(real[1][f"{name}_seconds"]) for name in ["read_labels", "read", "local_qr"]
+    )
+    print(f"A row costs {1e6 * streaming / int(real[1]['rows']):.2f} µs to read and factor.")
+    row("ranks", "real, s", "simulated, s", "efficiency", "merge, s", "allreduce, s", "sample, s")
     first = None
-    for ranks, run in runs:
-        first = first or run["seconds"]
+    for ranks in options.ranks:
+        run = simulate(ranks, "fit", real[1]["dim"], streaming, LARGEST, options.order)
+        # The sample is paid for twice, and all ranks wait for the slowest one's before they merge.
+        seconds = run["seconds"] - run["longest local QR"]
+        first = first or seconds
         row(
             ranks,
             f"{float(real[ranks]['seconds']):.3f}" if ranks in real else "",
-            f"{run['seconds']:.3f}",
-            f"{first / run['seconds']:.0%}",
-            f"{(first + more) / (run['seconds'] + more):.0%}",
-            *(f"{run[phase]:.4f}" for phase in phases),
+            f"{seconds:.3f}",
+            f"{first / seconds:.0%}",
+            *(f"{run[phase]:.3f}" for phase in ["longest merge", "allreduce", "longest local QR"]),
         )
 
 

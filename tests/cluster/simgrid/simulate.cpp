@@ -1,7 +1,7 @@
 // Runs COBEC or training steps on simulated ranks, and prints a name and a value a line. Computing
 // really happens, one rank after another, and its CPU time moves the simulated clock.
 //
-//     simulate PLATFORM RANKS fit DIM ROWS_A_RANK LARGEST shuffled|sorted READ_A_ROW QR_A_ROW
+//     simulate PLATFORM RANKS fit DIM SECONDS_OF_STREAMING LARGEST shuffled|sorted
 //     simulate PLATFORM RANKS train BATCH
 
 #include <chrono>
@@ -44,15 +44,13 @@ void fault_in_heap(std::size_t bytes) {
   asm volatile("" : : "r"(heap.data()) : "memory");
 }
 
-/// Each rank factors a sample of its rows, from a pool that all share, and is charged the measured
-/// seconds for reading them all and for factoring the rest. All that follows has its true size.
+/// Each rank is charged the measured seconds for streaming its rows, and factors only a sample of
+/// them, from a pool that all share. All that follows has its true size.
 RankProgram fitting(Index ranks, const Words& words) {
   constexpr Index pool_rows = 100'000;
   const Index dimension = std::stol(words.at(0));
   const Index sample = std::max<Index>(256, pool_rows / ranks);
-  const double rows_a_rank = std::stod(words.at(1));
-  const double charge =
-      rows_a_rank * std::stod(words.at(4)) + (rows_a_rank - sample) * std::stod(words.at(5));
+  const double charge = std::stod(words.at(1));
   const PlantedBlocks planted({.dimension = dimension,
                                .block_rows = block_sizes(pool_rows, 10, std::stod(words.at(2))),
                                .common = 10,
