@@ -80,8 +80,8 @@ std::vector<StudyMethod> shown_methods(const Sweep& sweep, Index labels);
 /// any correction to select.
 std::vector<StudyMethod> searched_methods(const Sweep& sweep, Index labels);
 
-/// A method's candidates, simplest first; k = 0 is the default candidate. `is_steady` says of each
-/// domain label whether simultaneous recordings share its value.
+/// A method's candidates, in order of preference; k = 0 is the default candidate. `is_steady` says
+/// of each domain label whether simultaneous recordings share its value.
 std::vector<Candidate> candidates_of(StudyMethod method, const Sweep& sweep, Index dimension,
                                      const std::vector<bool>& is_steady);
 
