@@ -9,7 +9,7 @@
 namespace decant {
 
 std::optional<ProbeScore> linear_probe(const RowMatrix& rows, CodeSpan values, std::uint64_t seed) {
-  constexpr Index steps = 300;
+  constexpr Index steps = 1500;
   std::map<Code, std::vector<Index>> by_value;
   for (Index row = 0; row < rows.rows(); ++row) by_value[values[row]].push_back(row);
   std::vector<std::vector<Index>> groups;
