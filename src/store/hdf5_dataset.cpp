@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -11,6 +12,9 @@
 
 namespace decant::hdf5 {
 namespace {
+
+/// Parallel builds of HDF5 are not thread-safe, even across files.
+std::mutex one_thread_in_hdf5;
 
 /// The same rows as a selection in the file and as a buffer.
 struct Selection {
@@ -53,6 +57,18 @@ void check_readable(hid_t dataset, const std::string& place) {
   }
 }
 
+/// As a writer that was interrupted leaves it.
+bool lacks_chunks(hid_t dataset, const Shape& shape) {
+  const Id creation(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return false;
+  std::vector<hsize_t> chunk(shape.size());
+  H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data());
+  hsize_t needed = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i) needed *= (shape[i] + chunk[i] - 1) / chunk[i];
+  hsize_t written = 0;
+  return H5Dget_num_chunks(dataset, Id(H5Dget_space(dataset)), &written) >= 0 && written < needed;
+}
+
 }  // namespace
 
 Dataset::Dataset(Id id, std::string place) : id_(std::move(id)), place_(std::move(place)) {
@@ -61,6 +77,9 @@ Dataset::Dataset(Id id, std::string place) : id_(std::move(id)), place_(std::mov
   std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space), "read", place_));
   H5Sget_simple_extent_dims(space, extents.data(), nullptr);
   shape_.assign(extents.begin(), extents.end());
+  if (is_numeric() && lacks_chunks(id_, shape_)) {
+    throw Error("{} was only partly written, and the rest would read as zeros", place_);
+  }
 }
 
 bool Dataset::is_numeric() const {
@@ -98,6 +117,7 @@ void Dataset::write_as(hid_t type, Range rows, const void* values) const {
 
 template <class T>
 void Dataset::read(Range rows, std::span<T> values) const {
+  const std::scoped_lock lock(one_thread_in_hdf5);
   if (!is_numeric()) throw Error("{} does not hold numbers", place_);
   read_as(sizeof(T) == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, rows, values.data());
 }
@@ -105,6 +125,7 @@ template void Dataset::read(Range, std::span<float>) const;
 template void Dataset::read(Range, std::span<double>) const;
 
 void Dataset::write(Range rows, std::span<const float> values) const {
+  const std::scoped_lock lock(one_thread_in_hdf5);
   write_as(H5T_NATIVE_FLOAT, rows, values.data());
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <mutex>
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
@@ -51,8 +50,6 @@ void Store::read(Range rows, std::span<float> values) const {
     raw_.read(*raw_offset_ + rows.begin * row_size() * Index{sizeof(float)},
               std::as_writable_bytes(values));
   } else {
-    static std::mutex one_thread_in_hdf5;
-    const std::scoped_lock lock(one_thread_in_hdf5);
     features_.read(rows, values);
   }
   if (const auto bad = first_non_finite(values)) {

@@ -87,7 +87,7 @@ def test_arrays_that_do_not_fit_are_refused():
     np.save("deep.npy", np.ones((6, 2, 2, 2)))
     with h5py.File("in.h5", "w") as file:
         file["words"] = [["a", "b"]] * 6
-        file.create_dataset("vast", (6, 2**40), np.float32, chunks=(1, 1024))[0, 0] = 1
+        file.create_dataset("vast", (6, 2**40), np.float32, external="absent.raw")
     for arrays, rows, cause in [
         (["narrow.npy"], 5, "5 rows of labels (lines 2 to 6), but there are 6 rows of features"),
         (["narrow.npy", "wide.npy"], 12, "wide.npy has rows of 4 values"),

@@ -21,7 +21,7 @@ def inputs(tmp_path_factory):
     split = np.where(many < 10, "train", "test")
     write_store(folder / "mels.h5", np.ones((10_000, 8, 8), "f2"), id=many, split=split)
     with h5py.File(folder / "vast.h5", "w") as file:
-        file.create_dataset("features", (4, 2**20, 2**20), "f4", chunks=(1, 8, 8))[0, 0, 0] = 1
+        file.create_dataset("features", (4, 2**20, 2**20), "f4", external="absent.raw")
     with wave.open(str(folder / "clip.wav"), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         file.writeframes(bytes(1600))

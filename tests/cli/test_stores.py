@@ -46,6 +46,9 @@ def test_what_would_be_misread_is_refused():
     assert "compressed with lzf" in cause(data=ROWS, compression="lzf")
     assert "never written" in cause(shape=(4, 4), dtype="f4")
     assert "shape (320)" in cause(data=ROWS.ravel())
+    with h5py.File("store.h5", "w") as file:
+        file.create_dataset("features", ROWS.shape, "f4", chunks=(16, 3))[:32] = ROWS[:32]
+    assert "only partly written" in refusal("info", "store.h5")
     write_store("store.h5", ROWS, scene=BLOCKS[1:])
     assert "40 rows of features, but 39 of the label scene" in refusal("info", "store.h5")
 

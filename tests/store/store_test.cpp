@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <thread>
 
 #include "support/stores.hpp"
 
@@ -37,6 +38,25 @@ TEST(StoreOnRanks, GivesBackRowsLabelsAndSteps) {
   EXPECT_THAT(store.splits(), ElementsAre(Split::test, Split::train, Split::validation));
   EXPECT_EQ(store.steps(), steps);
   EXPECT_EQ(store.steps()[0].settings.number<double>("floor"), 1e-10);
+}
+
+// As in `project` on a float64 or compressed store.
+TEST(Dataset, IsReadWhileAnotherThreadWrites) {
+  constexpr Index rows = 20'000;
+  const std::vector<float> values = counting(rows);
+  const hdf5::File file = hdf5::File::create(scratch_folder() / "both.h5");
+  file.write("source", values, {rows});
+  const hdf5::Dataset source = file.dataset("source");
+  const hdf5::Dataset target = file.allocate("target", {rows});
+
+  std::vector<float> found(rows);
+  std::thread reader([&] {
+    for (Index row = 0; row < rows; ++row) source.read({row, row + 1}, std::span(&found[row], 1));
+  });
+  for (Index row = 0; row < rows; ++row) target.write({row, row + 1}, std::span(&values[row], 1));
+  reader.join();
+  EXPECT_EQ(found, values);
+  EXPECT_EQ(target.read<float>(), values);
 }
 
 TEST(StoreOnRanks, NamesTheRowThatIsNotFinite) {
