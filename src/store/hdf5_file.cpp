@@ -80,8 +80,11 @@ Id::~Id() {
 }
 
 std::string member(std::string_view group, std::string_view text) {
-  return fmt::format("{}/{}", group,
-                     text == "." ? "%2E" : replace_all(std::string(text), "/", "%2F"));
+  // Only a % that could pass for an escape is escaped, so that h5py's names such as "5%" are found.
+  std::string name(text);
+  for (const std::string code : {"25", "2E", "2F"})
+    name = replace_all(name, "%" + code, "%25" + code);
+  return fmt::format("{}/{}", group, text == "." ? "%2E" : replace_all(name, "/", "%2F"));
 }
 
 bool is_hdf5(const std::filesystem::path& path) {
@@ -123,7 +126,9 @@ std::vector<std::string> File::members(const std::string& group) const {
   check(H5Literate_by_name(id_, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr,
                            collect_name<H5L_info_t>, &names, H5P_DEFAULT),
         "read", fmt::format("/{} in {}", group, path_.string()));
-  for (std::string& name : names) name = name == "%2E" ? "." : replace_all(name, "%2F", "/");
+  for (std::string& name : names) {
+    name = name == "%2E" ? "." : replace_all(replace_all(name, "%2F", "/"), "%25", "%");
+  }
   std::ranges::sort(names);
   return names;
 }

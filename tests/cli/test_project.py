@@ -48,6 +48,18 @@ def test_each_domain_gets_its_basis_and_unseen_ones_are_refused_by_name():
         np.testing.assert_allclose(file["features"], expected, atol=1e-5)
 
 
+def test_domains_whose_names_look_escaped_stay_apart():
+    features, scenes, _ = planted()
+    names = {"a/b": "a%2Fb", "a%2Fb": "a%252Fb", ".": "%2E", "%2E": "%252E", "%25": "%2525"}
+    cities = np.resize(list(names), len(scenes))
+    write_store("store.h5", features, scene=scenes, **{"5%": cities})
+    decant(*FIT, "--per", "5%", "-k", 3)
+    decant(*PROJECT)
+    for city, group in names.items():
+        expected = without(read("basis.h5", f"domains/{group}/basis"), features[cities == city])
+        np.testing.assert_allclose(read("specific.h5")[cities == city], expected, atol=1e-5)
+
+
 def test_log_mels_lose_the_same_spectrum_in_every_frame():
     clips, _, _ = log_mel_store()
     decant(*FIT)
