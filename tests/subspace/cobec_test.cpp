@@ -40,8 +40,8 @@ void expect_exact(const CommonBasis& found, const RowMatrix& rows,
 }
 
 /// Returns the arithmetic that the fit settled on.
-Arithmetic expect_exact(const Recipe& recipe, const CobecOptions& options, Index domains = 0) {
-  const Planted data = plant(recipe);
+Arithmetic expect_exact(const Planting& planting, const CobecOptions& options, Index domains = 0) {
+  const Planted data = plant(planting);
   const CobecResult result = fit_on_ranks(data, options, domains);
   expect_exact(result.all_domains, data.rows, data.blocks, options);
   EXPECT_EQ(std::ssize(result.domain_wise), domains);
@@ -76,16 +76,16 @@ TEST(CobecOnRanks, RandomShapesAreExact) {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    Recipe recipe{.dimension = 12 + random.below(100),
-                  .block_rows = {},
-                  .shuffled = random.chance(0.5),
-                  .seed = seed};
+    Planting planting{.dimension = 12 + random.below(100),
+                      .block_rows = {},
+                      .shuffled = random.chance(0.5),
+                      .seed = seed};
     for (Index i = 2 + random.below(6); i > 0; --i)
-      recipe.block_rows.push_back(8 + random.below(300));
-    const Index rank = 2 + random.below(recipe.dimension / 2 - 2);
-    expect_exact(recipe, {.k = 1 + random.below(std::min<Index>(rank, 7)),
-                          .block_rank = rank,
-                          .center = random.chance(0.5)});
+      planting.block_rows.push_back(8 + random.below(300));
+    const Index rank = 2 + random.below(planting.dimension / 2 - 2);
+    expect_exact(planting, {.k = 1 + random.below(std::min<Index>(rank, 7)),
+                            .block_rank = rank,
+                            .center = random.chance(0.5)});
   }
 }
 
@@ -162,7 +162,7 @@ TEST(CobecOnRanks, BadInputIsNamedOnEveryRank) {
 }
 
 TEST(Cobec, DefaultsFindThePlantedSubspaceAndItsDimension) {
-  const std::vector<Recipe> recipes = {
+  const std::vector<Planting> plantings = {
       {.dimension = 12, .block_rows = {200, 200, 200}, .common = 2, .own = 3},
       {.dimension = 32, .block_rows = {200, 200, 200, 200, 200}, .common = 6, .own = 10},
       {.dimension = 64, .block_rows = {400, 400}, .common = 4, .own = 8},
@@ -178,14 +178,14 @@ TEST(Cobec, DefaultsFindThePlantedSubspaceAndItsDimension) {
       {.dimension = 100, .common = 5, .own = 20, .own_strength = 100},
       {.dimension = 20, .common = 0, .own = 4},
       {.dimension = 100, .common = 0, .own = 30}};
-  for (Recipe recipe : recipes) {
-    for (recipe.seed = 1; recipe.seed <= 3; ++recipe.seed) {
-      SCOPED_TRACE(
-          fmt::format("d {}, common {}, seed {}", recipe.dimension, recipe.common, recipe.seed));
-      const Planted data = plant(recipe);
+  for (Planting planting : plantings) {
+    for (planting.seed = 1; planting.seed <= 3; ++planting.seed) {
+      SCOPED_TRACE(fmt::format("d {}, common {}, seed {}", planting.dimension, planting.common,
+                               planting.seed));
+      const Planted data = plant(planting);
       const CommonBasis found = cobec(Communicator(), data.rows, data.blocks);
-      EXPECT_EQ(found.basis.cols(), recipe.common);
-      EXPECT_EQ(found.max_block_rank, recipe.common + recipe.own);
+      EXPECT_EQ(found.basis.cols(), planting.common);
+      EXPECT_EQ(found.max_block_rank, planting.common + planting.own);
       EXPECT_LT(sine(found.basis, data.common), 0.2);
     }
   }

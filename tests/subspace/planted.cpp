@@ -28,25 +28,25 @@ Matrix gaussian(Index rows, Index columns, std::uint64_t seed) {
   return Matrix::NullaryExpr(rows, columns, [&] { return random.normal(); });
 }
 
-Planted plant(const Recipe& recipe) {
-  Random random(recipe.seed);
+Planted plant(const Planting& planting) {
+  Random random(planting.seed);
   const auto directions = [&](Index count) {
-    return count == 0 ? Matrix(recipe.dimension, 0)
-                      : left_singular(gaussian(recipe.dimension, count, random())).vectors;
+    return count == 0 ? Matrix(planting.dimension, 0)
+                      : left_singular(gaussian(planting.dimension, count, random())).vectors;
   };
-  Planted planted{.rows = {}, .blocks = {}, .common = directions(recipe.common)};
+  Planted planted{.rows = {}, .blocks = {}, .common = directions(planting.common)};
   std::vector<Matrix> own;
-  for (const Index rows : recipe.block_rows) {
+  for (const Index rows : planting.block_rows) {
     planted.blocks.insert(planted.blocks.end(), rows, static_cast<std::int32_t>(own.size()));
-    own.emplace_back(recipe.own_strength * directions(recipe.own));
+    own.emplace_back(planting.own_strength * directions(planting.own));
   }
-  if (recipe.shuffled) random.shuffle(planted.blocks);
-  planted.rows.resize(std::ssize(planted.blocks), recipe.dimension);
+  if (planting.shuffled) random.shuffle(planted.blocks);
+  planted.rows.resize(std::ssize(planted.blocks), planting.dimension);
   for (Index row = 0; row < planted.rows.rows(); ++row) {
-    Vector features = recipe.noise * gaussian(recipe.dimension, 1, random());
-    features += planted.common * gaussian(recipe.common, 1, random());
-    features += own[planted.blocks[row]] * gaussian(recipe.own, 1, random());
-    planted.rows.row(row) = (features.array() + recipe.mean).cast<float>();
+    Vector features = planting.noise * gaussian(planting.dimension, 1, random());
+    features += planted.common * gaussian(planting.common, 1, random());
+    features += own[planted.blocks[row]] * gaussian(planting.own, 1, random());
+    planted.rows.row(row) = (features.array() + planting.mean).cast<float>();
   }
   return planted;
 }

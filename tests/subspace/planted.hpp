@@ -3,21 +3,9 @@
 #include <vector>
 
 #include "decant/subspace/cobec.hpp"
+#include "decant/subspace/planted_blocks.hpp"
 
 namespace decant::test {
-
-/// Synthetic blocks that share some directions, have stronger ones of their own, and noise.
-struct Recipe {
-  Index dimension = 40;
-  std::vector<Index> block_rows = {300, 300, 300, 300};
-  Index common = 3;
-  Index own = 5;
-  double own_strength = 3;
-  double noise = 0.1;
-  double mean = 0;
-  bool shuffled = true;
-  std::uint64_t seed = 1;
-};
 
 struct Planted {
   RowMatrix rows;
@@ -25,7 +13,8 @@ struct Planted {
   Matrix common;
 };
 
-Planted plant(const Recipe& recipe);
+/// In memory and Gaussian, where `PlantedBlocks` draws uniform values.
+Planted plant(const Planting& planting);
 
 Matrix gaussian(Index rows, Index columns, std::uint64_t seed);
 
