@@ -1,7 +1,10 @@
 #include "pipeline/scale_output.hpp"
 
+#include <array>
+
 #include "decant/parallel/placement.hpp"
 #include "decant/report/versions.hpp"
+#include "decant/store/staging.hpp"
 
 namespace decant {
 
@@ -12,18 +15,10 @@ ScalingFolder::ScalingFolder(const Context& context, const Destination& destinat
       settings_(recipe.settings),
       record_(context, {path_ / "scaling.h5", destination.overwrite}, recipe) {
   if (is_up_to_date()) return;
-  namespace fs = std::filesystem;
-  context.comm.on_root([&] {
-    // Beside neither a record nor a killed job's scratch folder, such files are someone else's.
-    const bool is_ours = fs::exists(record_.path()) || fs::exists(scratch());
-    for (const char* name : {"scaling.tsv", "scaling.jsonl", "environment.tsv", "report.html"}) {
-      if (!is_ours && destination.overwrite != Overwrite::always && fs::exists(path_ / name)) {
-        throw Error("{} exists: --force replaces it", (path_ / name).string());
-      }
-    }
-    fs::remove_all(scratch());
-    fs::create_directory(scratch());
-  });
+  static constexpr std::array names{"scaling.tsv", "scaling.jsonl", "environment.tsv",
+                                    "report.html"};
+  context.comm.on_root(
+      [&] { begin_staging(scratch(), record_.path(), names, destination.overwrite); });
 }
 
 ScalingFolder::~ScalingFolder() {

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
+#include "decant/store/staging.hpp"
+
 namespace decant {
 namespace {
 
@@ -142,15 +144,7 @@ OutputFolder::OutputFolder(const Context& context, const Destination& destinatio
       if (!fs::exists(model_.partial())) fs::remove_all(staging(), read_only);
       return;
     }
-    // Beside neither a model nor a killed job's staging folder, such files are someone else's.
-    const bool is_ours = fs::exists(model_.path()) || fs::exists(staging());
-    for (const char* name : result_names) {
-      if (!is_ours && destination.overwrite != Overwrite::always && fs::exists(path_ / name)) {
-        throw Error("{} exists: --force replaces it", (path_ / name).string());
-      }
-    }
-    fs::remove_all(staging());
-    fs::create_directory(staging());
+    begin_staging(staging(), model_.path(), result_names, destination.overwrite);
   });
 }
 
