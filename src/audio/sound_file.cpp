@@ -54,6 +54,11 @@ bool has_cut_chunk(SNDFILE* file) {
     const bool is_placeholder = stated < (Index{1} << 32) && (stated & 0x7fff0000) == 0x7fff0000;
     return stated > found + slack && !is_placeholder;
   };
+  // libsndfile 1.2.2 gives a cut Ogg file the length of its whole pages.
+  const auto says = [&](std::string_view words) {
+    return log.find(words) != std::string_view::npos;
+  };
+  if (says("Last page lacks an end-of-stream bit") && says("Junk after the last page")) return true;
   // Many writers miscount the outermost chunk by a few bytes. In WAV and AIFF it is consulted only
   // where metadata has filled the log.
   constexpr Index miscount = 64;
