@@ -154,7 +154,7 @@ def test_a_missing_or_cut_store_is_named():
 
 def test_a_write_that_fails_leaves_nothing():
     planted_store()
-    assert "basis.h5" in refusal(*FIT, prefix=("prlimit", "--fsize=1000"))
+    assert "basis.h5" in refusal(*FIT, prefix=("prlimit", "--fsize=2000"))
 
 
 def test_a_run_repeats_bit_for_bit():

@@ -85,7 +85,7 @@ def test_a_file_size_limit_is_named_too():
         "scene",
         "--out",
         "basis.h5",
-        prefix=["prlimit", "--fsize=1000"],
+        prefix=["prlimit", "--fsize=2000"],
     )
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "File too large" in done.stderr
