@@ -89,9 +89,9 @@ Verdicts try_all(Context& context, const Bench& bench, const std::vector<Candida
     std::vector<Verdict>& verdicts = all[candidate];
     verdicts.resize(bench.validation.size());
     const std::vector<Candidate> chain = with_fallbacks(candidate);
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    for (const Candidate& link : std::vector(chain.rbegin(), chain.rend())) {
       std::vector<std::optional<Verdict>> own;
-      State(results[std::ranges::lower_bound(networks, *link) - networks.begin()]).carry(own);
+      State(results[std::ranges::lower_bound(networks, link) - networks.begin()]).carry(own);
       for (Index clip = 0; clip < std::ssize(own); ++clip) {
         verdicts[clip] = own[clip].value_or(verdicts[clip]);
       }

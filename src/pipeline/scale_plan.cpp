@@ -42,10 +42,9 @@ std::vector<ScalingPoint> layouts_of(const ScaleOptions& options, Index job_rank
 template <class Field>
 void vary(std::vector<ScalingProblem>& problems, Field ScalingProblem::*field, const auto& values) {
   if (values.empty()) return;
-  for (ScalingProblem problem : std::exchange(problems, {})) {
+  for (const ScalingProblem& problem : std::exchange(problems, {})) {
     for (const auto& value : values) {
-      problem.*field = value;
-      problems.push_back(problem);
+      problems.emplace_back(problem).*field = value;
     }
   }
 }

@@ -47,7 +47,7 @@ void add_domain_bars(Page& page, const std::vector<MethodScores>& methods, const
   const auto is_seen = [&](Index i) {
     return std::ranges::binary_search(domain.seen, value_of(i));
   };
-  std::ranges::stable_partition(shown, is_seen);
+  std::stable_partition(shown.begin(), shown.end(), is_seen);
 
   Bars bars{.title = "Accuracy by " + domain.name, .axis = {"accuracy, %", {}, {100}}};
   for (const Index i : shown) {
