@@ -76,14 +76,10 @@ void Batches::draw(Index step) {
 }
 
 void Batches::record_anew(Spectra clip, Random& random) const {
-  const auto draws = [&](Ingredient ingredient, double chance) {
-    return random.chance(chance) && options_.gives(method_, ingredient);
-  };
   if (!random.chance(simulated_share)) return;
   clip /= set_.decibel;
-  if (draws(Ingredient::response, 1)) add_random_response(clip, random);
-  if (draws(Ingredient::compression, 0.5)) compress_randomly(clip, random);
-  if (draws(Ingredient::noise, 0.5)) add_random_noise(clip, random);
+  if (options_.gives(method_, Ingredient::response)) add_random_response(clip, random);
+  if (options_.gives(method_, Ingredient::noise) && random.chance(0.5)) add_random_noise(clip, random);
   clip *= set_.decibel;
 }
 

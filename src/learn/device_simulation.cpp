@@ -39,19 +39,6 @@ void add_random_response(Spectra clip, Random& random) {
   clip.colwise() += gains;
 }
 
-void compress_randomly(Spectra clip, Random& random) {
-  const float peak = clip.maxCoeff();
-  Eigen::Array<float, 1, Eigen::Dynamic> levels(clip.cols());
-  levels = std::numeric_limits<float>::min();
-  for (const auto band : clip.rowwise()) levels += ((band - peak) * log_of_decibel).exp();
-  levels = levels.log() / log_of_decibel;
-
-  const float threshold = levels.maxCoeff() - between(0, 30, random);
-  const float ratio = between(1, 4, random);
-  const auto cuts = ((levels - threshold).max(0) * (1 - 1 / ratio)).eval();
-  clip.rowwise() -= (cuts - cuts.mean()).eval();
-}
-
 void add_random_noise(Spectra clip, Random& random) {
   // Powers are relative to the peak, so that none overflows.
   const float peak = clip.maxCoeff();

@@ -44,7 +44,6 @@ std::vector<float> read_as_floats(const Descriptor& file, Range bytes) {
 
 bool are_all_finite(std::span<const float> values) {
   int others = 0;
-#pragma omp simd reduction(| : others)
   for (const float value : values) others |= std::isfinite(value) ? 0 : 1;
   return others == 0;
 }

@@ -17,12 +17,12 @@ import numpy as np
 from cobec import run
 from scipy.linalg import hadamard
 
-INGREDIENTS = ["muon", "response", "compression", "noise", "relaxation"]
+INGREDIENTS = ["muon", "response", "noise", "relaxation"]
 OPTIONS = {"spec-augment": 0.1, "mixup": 0.2, "alignment": 1}
 PROJECTIONS = ["none", "k = 4", "k = 12", "k = 12, before augmenting"]
 # Columns of the Hadamard matrix: one for each part, and then one for the store. None is the
 # product of two others. Columns 1 and 2 choose the projection.
-COLUMNS = [4, 8, 16, 7, 11, 13, 14, 19, 21]
+COLUMNS = [4, 8, 16, 7, 11, 13, 14, 19]
 
 
 def projected_inputs(decant, store, folder):

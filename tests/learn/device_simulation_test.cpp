@@ -29,15 +29,6 @@ TEST(DeviceSimulation, AResponseIsTheSameOnEveryFrame) {
   });
 }
 
-TEST(DeviceSimulation, CompressionTurnsDownLoudFramesAndKeepsTheirSpectra) {
-  for_random_clips(compress_randomly, [](const Levels& before, const Levels& after) {
-    const Levels gains = after - before;
-    EXPECT_LT((gains.rowwise() - gains.row(0)).abs().maxCoeff(), 1e-4);
-    EXPECT_LT(gains(0, 19), gains(0, 0));
-    EXPECT_NEAR(gains.mean(), 0, 1e-3);
-  });
-}
-
 TEST(DeviceSimulation, NoiseFillsSilenceAndLeavesThePeaks) {
   for_random_clips(add_random_noise, [](const Levels& before, const Levels& after) {
     const Levels gains = after - before;

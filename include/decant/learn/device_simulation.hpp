@@ -9,9 +9,6 @@ namespace decant {
 /// A gain, a smooth frequency response, and a roll-off at either end.
 void add_random_response(Spectra clip, Random& random);
 
-/// Turns down the frames above a threshold, and keeps the mean level.
-void compress_randomly(Spectra clip, Random& random);
-
 /// Adds self-noise with a tilted spectrum, 10 to 50 dB below the clip.
 void add_random_noise(Spectra clip, Random& random);
 

@@ -35,9 +35,9 @@ enum class Pairing { label, parallel };
 inline constexpr std::array<std::string_view, 2> pairing_names{"label", "parallel"};
 
 /// What `robust` adds to SDA.
-enum class Ingredient { response, compression, noise, relaxation, muon };
-inline constexpr std::array<std::string_view, 5> ingredient_names{
-    "response", "compression", "noise", "relaxation", "muon"};
+enum class Ingredient { response, noise, relaxation, muon };
+inline constexpr std::array<std::string_view, 4> ingredient_names{
+    "response", "noise", "relaxation", "muon"};
 
 /// What all methods share, so that they are compared on the same network and budget.
 struct TrainingOptions {
