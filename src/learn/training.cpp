@@ -5,6 +5,7 @@
 
 #include "decant/learn/batches.hpp"
 #include "decant/nn/muon.hpp"
+#include "decant/nn/running_statistics.hpp"
 #include "decant/parallel/memory.hpp"
 #include "decant/parallel/resumable.hpp"
 
@@ -105,6 +106,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   const Schedule schedule{options, method, (clips + options.batch - 1) / options.batch};
   const Index epochs = std::min(options.epochs, schedule.steps);
 
+  const std::vector<float> start(network.statistics().begin(), network.statistics().end());
   Index step = 0;
   std::vector<nn::Loss> losses(epochs);
   const auto carry = [&](State& state) {
@@ -131,6 +133,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
     }
   }
   loop.keep_shared(carry);
+  nn::forget_start(network.statistics(), start, schedule.steps);
 
   Settings settings = settings_of(options).set("method", name_of(method)).set("seed", seed);
   settings.set("learning-rate", schedule.peak_rate()).set("mixup", options.mixup_for(method));

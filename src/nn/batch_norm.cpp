@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "decant/nn/running_statistics.hpp"
+
 namespace decant::nn {
 
 BatchNorm::BatchNorm(Parameters& parameters, std::vector<float>& statistics,
@@ -33,7 +35,6 @@ void BatchNorm::normalise(const Parameters& parameters, Index channel, double me
 
 void BatchNorm::use_batch(const Parameters& parameters, std::span<float> statistics,
                           ChannelSums sums, Index pixels, const Communicator& comm) {
-  constexpr double momentum = 0.1;
   comm.sum(sums);
   pixels_ = pixels;
   const std::span squares = sums.last(scale_.size());
@@ -45,8 +46,9 @@ void BatchNorm::use_batch(const Parameters& parameters, std::span<float> statist
     const double variance =
         std::isfinite(squares[i]) ? std::max(squares[i] / pixels - mean * mean, 0.0) : NAN;
     normalise(parameters, i, mean, variance);
-    running_means[i] += momentum * (mean - running_means[i]);
-    running_variances[i] += momentum * (variance * pixels / (pixels - 1) - running_variances[i]);
+    running_means[i] += norm_momentum * (mean - running_means[i]);
+    running_variances[i] +=
+        norm_momentum * (variance * pixels / (pixels - 1) - running_variances[i]);
   }
 }
 
