@@ -105,9 +105,9 @@ Fitted fit_share(Context& context, const Store& store, const TrainingShare& shar
   const Communicator& comm = context.comm;
   if (options.per == options.blocks)
     throw UsageError("--per and --blocks must name different labels");
-  const CobecOptions settled = store.holds_spectrograms()
-                                   ? with_log_mel_defaults(options.cobec, store.bands())
-                                   : options.cobec;
+  CobecOptions settled = store.holds_spectrograms()
+                             ? with_log_mel_defaults(options.cobec, store.bands())
+                             : options.cobec;
   check_options(settled, store.bands());
 
   Label blocks;
@@ -133,6 +133,10 @@ Fitted fit_share(Context& context, const Store& store, const TrainingShare& shar
   fitted.rows = comm.sum(share.rows.size() - std::ranges::count(blocks.codes, Label::unknown));
   fitted.rows_without_block =
       comm.sum<Index>(std::ranges::count(share.is_fitted, true)) - fitted.rows;
+  if (store.holds_spectrograms() && !options.cobec.k) {
+    // A handful of clips span fewer directions than the usual k.
+    settled.k = std::clamp<Index>(fitted.rows / 2, 1, *settled.k);
+  }
   fitted.result = cobec(context,
                         {.dimension = store.bands(),
                          .blocks = blocks.codes,

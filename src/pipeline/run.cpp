@@ -53,6 +53,13 @@ void run(Context& context, const RunOptions& options) {
     training.basis = common.path;
   }
   train(context, training);
+
+  // Those of the job that this one replaced would pass for its own.
+  if (options.out.overwrite != Overwrite::always) return;
+  context.comm.on_root([&] {
+    if (training.pilot.empty()) remove(options.out.path / "pilot.h5");
+    if (training.basis.empty()) remove(options.out.path / "basis.h5");
+  });
 }
 
 }  // namespace decant

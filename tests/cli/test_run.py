@@ -64,6 +64,22 @@ def test_the_projection_is_dropped_where_the_mean_spectrum_is_the_cue():
     assert "--force" in refusal("run", "corpus", *options, "--out", "auto")
 
 
+def test_a_handful_of_clips_is_learnt_in_ten_steps():
+    for clip in range(8):
+        pitch = [300, 900][clip % 2]
+        tone = 0.1 * np.sin(2 * np.pi * pitch * np.arange(4000) / 8000)
+        write_wav(Path(f"corpus/{pitch}/{clip}.wav"), tone + 0.05 * noise(4000, seed=clip))
+    command = ["run", "corpus", "--width", 8, "--out", "out"]
+    decant(*command, ranks=2)
+    assert read("out/basis.h5", "basis").shape == (64, 4)
+
+    decant(*command, "-k", 0, "--force")
+    assert {path.name for path in Path("out").glob("*.h5")} == {"features.h5", "model.h5"}
+    decant("predict", "out", "corpus", "--out", "all.tsv")
+    for row in read_tsv("all.tsv"):
+        assert float(row[Path(row["filename"]).parent.name]) > 0.6
+
+
 def test_info_counts_the_published_2020_metadata(real_data):
     with tarfile.open(real_data / "dcase" / "metadata.tar.gz") as archive:
         archive.extractall()
