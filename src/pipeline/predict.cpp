@@ -8,6 +8,7 @@
 #include "decant/learn/cnn_classifier.hpp"
 #include "decant/pipeline/clips.hpp"
 #include "decant/report/results.hpp"
+#include "decant/report/words.hpp"
 
 namespace decant {
 namespace {
@@ -56,7 +57,7 @@ RowSource calibrated(Context& context, const Model& model, Clips& clips, Clips& 
   const Calibration calibration(context, cnn->standardisation().pooled, samples.source(), rows,
                                 sampled.all);
   samples.finish(context);
-  context.console.say("Calibrated on {} clips.", rows.size());
+  context.console.say("Calibrated on {}.", count_of(std::ssize(rows), "clip"));
 
   const HeardDevices devices(clips, cnn->signature());
   return edited(clips.source(), [calibration, devices](Index row, std::span<float> clip) {
@@ -128,8 +129,9 @@ void predict(Context& context, const PredictOptions& options) {
     context.console.say("On the {} clips:\n{}\n", has_test ? "test" : "labelled",
                         aligned(comparison_table({{heading, {scores}}})));
   }
-  context.console.say("{} {} the predictions for {} clips.", options.out.path.string(),
-                      is_new ? "holds" : "is up to date, with", predictions.clips());
+  context.console.say("{} {} the predictions for {}.", options.out.path.string(),
+                      is_new ? "holds" : "is up to date, with",
+                      count_of(predictions.clips(), "clip"));
 }
 
 }  // namespace decant

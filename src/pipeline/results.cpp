@@ -1,10 +1,19 @@
 #include "decant/pipeline/results.hpp"
 
+#include <algorithm>
+
 #include <fcntl.h>
 
 #include "decant/report/timing.hpp"
 
 namespace decant {
+
+std::vector<std::string> only_in_test(const Label& label, const Task& task) {
+  std::vector<std::string> values;
+  std::ranges::set_difference(label.values_in(task.test), label.values_in(task.train),
+                              std::back_inserter(values));
+  return values;
+}
 
 Results::Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
                  std::vector<Step> steps, RowSource source)
@@ -14,6 +23,13 @@ Results::Results(Context& context, OutputFolder& folder, const Store& store, con
       task_(task),
       steps_(std::move(steps)),
       source_(source.read ? std::move(source) : rows_of(store)) {
+  for (const auto rows : {std::span(task.validation), std::span(task.test)}) {
+    for_each_chunk(context, rows_of(store), rows, [](Range, std::span<float>) {});
+  }
+  if (const auto classes = only_in_test(task.target, task); !classes.empty()) {
+    context.console.say("No training row has the {} {}, so those test clips count as errors.",
+                        task.target.name, some_of(classes));
+  }
   context.comm.on_root([&] {
     if (store.has_label("filename")) filenames_ = store.texts("filename", {0, store.rows()});
   });
@@ -67,7 +83,7 @@ void Results::finish(const ProjectionFiles& projection) {
   if (scores_.front().seeds.front().empty()) {
     console.say("There are no test rows with a {}, so nothing was scored.", task_.target.name);
   } else {
-    console.say("\n{}\n", aligned(comparison_table(scores_)));
+    console.say("\nOn the test clips:\n{}\n", aligned(comparison_table(scores_)));
   }
   console.say("The model, its predictions, the scores and report.html are in {}.",
               folder_.path().string());

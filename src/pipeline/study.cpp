@@ -1,7 +1,5 @@
 #include "decant/pipeline/study.hpp"
 
-#include <algorithm>
-
 #include <fmt/ranges.h>
 
 #include "decant/learn/study.hpp"
@@ -33,16 +31,6 @@ Settings study_recipe(const StudyOptions& options) {
 
 /// Says what in the labels will shape the results.
 void note_oddities(const Console& console, const Task& task) {
-  const auto only_in_test = [&](const Label& label) {
-    std::vector<std::string> values;
-    std::ranges::set_difference(label.values_in(task.test), label.values_in(task.train),
-                                std::back_inserter(values));
-    return values;
-  };
-  if (const auto classes = only_in_test(task.target); !classes.empty()) {
-    console.say("No training row has the {} {}, so those test clips count as errors.",
-                task.target.name, some_of(classes));
-  }
   for (const Label& label : task.domains) {
     if (label.values_in(task.train).size() == 1) {
       console.say("All training rows have the same {}, so there is none to remove.", label.name);
@@ -56,7 +44,7 @@ void note_oddities(const Console& console, const Task& task) {
       console.say("Treated as an unseen {}, for having under {} training clips or one {}: {}.",
                   label.name, min_domain_clips, task.target.name, some_of(small));
     }
-    if (const auto unseen = only_in_test(label); !unseen.empty()) {
+    if (const auto unseen = only_in_test(label, task); !unseen.empty()) {
       console.say("Clips of an unseen {} ({}) go to networks that need none.", label.name,
                   some_of(unseen));
     }
@@ -92,11 +80,11 @@ void study(Context& context, const StudyOptions& options) {
   });
   OutputFolder folder(context, options.out, {"model", study_recipe(options), {options.store}});
   if (folder.is_up_to_date()) return;
+  Results results(context, folder, *store, task, store->steps());
   note_oddities(context.console, task);
 
   const Search found = search(context, *store, task, holdout, options.sweep, options.seed);
   report_search(context.console, *store, task, found);
-  Results results(context, folder, *store, task, store->steps());
   results.add_table("candidates", candidates_table(found, task));
   results.add_table("probe", probe_table(found, task));
   if (!found.trials.empty()) results.add_table("choices", choices_table(found, task));

@@ -30,6 +30,19 @@ void announce(const Console& console, const Task& task, const TrainingOptions& o
               some_of(devices.values_in(task.train)), source);
 }
 
+/// Unlike a study, a training has no second classifier for clips without a basis of their own.
+void note_missing_bases(const Console& console, const Step& projection, const Store& store,
+                        const Task& task) {
+  const std::string per = projector_of(projection).per;
+  if (per.empty()) return;
+  if (const auto unseen = only_in_test(store.label(per), task); !unseen.empty()) {
+    console.say(
+        "Clips of an unseen {} ({}) get the all-domains basis, which the network has not been "
+        "trained on; a basis without --per treats all clips alike.",
+        per, some_of(unseen));
+  }
+}
+
 void append_losses(Grid& grid, TrainingMethod method, Index seed,
                    std::span<const nn::Loss> losses) {
   for (Index epoch = 0; const nn::Loss& loss : losses) {
@@ -110,13 +123,12 @@ void train(Context& context, const TrainOptions& options) {
   if (folder.is_up_to_date()) return;
 
   const auto phase = context.timer.start("train");
-  // A bad test row should be found now, and not after hours of training.
-  for_each_chunk(context, rows_of(store), task.test, [](Range, std::span<float>) {});
+  Results results(context, folder, store, task, steps, set.projected());
   announce(context.console, task, experiment.training);
+  if (!options.basis.empty()) note_missing_bases(context.console, steps.back(), store, task);
   const Holdout holdout = task.validation.empty()
                               ? hold_out(store, task, options.validation, experiment.seed)
                               : Holdout{task.train, task.validation};
-  Results results(context, folder, store, task, steps, set.projected());
   Grid losses{{"method", "seed", "epoch", "classification", "alignment"}};
   std::vector<MethodScores> validation;
 

@@ -71,8 +71,7 @@ std::string headline(const Finding& finding) {
   }
   if (!finding.baseline.empty()) {
     return fmt::format(
-        "Removing the {} did not clearly help on validation clips, so nothing was removed; the "
-        "model {}.",
+        "Removing the {} was not shown to help, so nothing was removed; the model {}.",
         finding.domains, score);
   }
   return fmt::format("The model {}, give or take {:.1f} points; {}.", score, all.noise,

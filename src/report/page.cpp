@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "decant/parallel/threads.hpp"
+#include "decant/report/words.hpp"
 
 #include "report/markup.hpp"
 
@@ -109,8 +110,8 @@ void Page::how_to_repeat(const Context& context) {
   const int ranks = context.comm.size();
   const int threads = thread_count();
   section("How to repeat this");
-  paragraph(fmt::format("Made by decant {} on {} rank{} of {} thread{}.", DECANT_VERSION, ranks,
-                        ranks == 1 ? "" : "s", threads, threads == 1 ? "" : "s"));
+  paragraph(
+      fmt::format("Made by decant {} on {}.", DECANT_VERSION, ranks_and_threads(ranks, threads)));
   if (context.arguments.empty()) return;
   std::string command = fmt::format("OMP_NUM_THREADS={} ", threads);
   if (ranks > 1) command += fmt::format("mpirun -n {} ", ranks);

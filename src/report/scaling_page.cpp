@@ -4,16 +4,13 @@
 
 #include "decant/report/page.hpp"
 #include "decant/report/scaling.hpp"
+#include "decant/report/words.hpp"
 
 namespace decant {
 namespace {
 
-std::string count_of(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string layout_name(const ScalingPoint& point) {
-  return count_of(point.ranks, "rank") + " of " + count_of(point.threads, "thread");
+  return ranks_and_threads(point.ranks, point.threads);
 }
 
 std::string problem_name(const ScalingStudy& study, const ScalingProblem& problem) {

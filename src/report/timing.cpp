@@ -1,6 +1,7 @@
 #include "decant/report/timing.hpp"
 
 #include "decant/parallel/threads.hpp"
+#include "decant/report/words.hpp"
 
 namespace decant {
 
@@ -30,9 +31,8 @@ void print_timing(Context& context) {
     for (const PhaseTime& time : times) total += time.mean;
     std::erase_if(times, [&](const PhaseTime& time) { return time.max < total / 200; });
   }
-  const int ranks = context.comm.size();
-  context.console.say("\nSeconds by phase, over {} rank{} of {} thread{}:\n{}", ranks,
-                      ranks == 1 ? "" : "s", thread_count(), thread_count() == 1 ? "" : "s",
+  context.console.say("\nSeconds by phase, over {}:\n{}",
+                      ranks_and_threads(context.comm.size(), thread_count()),
                       aligned(phase_grid(times)));
 }
 

@@ -134,6 +134,22 @@ def test_nan_is_found_by_whichever_rank_reads_it(row):
     assert f"row {row} of nan.h5 holds NaN" in refusal("train", store, "--out", "out", ranks=2)
 
 
+def test_nan_in_a_validation_row_is_found_before_training():
+    clips, labels = scene_clips()
+    clips[5, 3, 3] = np.nan
+    labels["split"] = np.where(np.arange(210) < 6, "validation", labels["split"])
+    store = write_store("nan.h5", clips, **labels)
+    assert "row 5 of" in refusal("train", store, "--epochs", 1_000_000, "--out", "out")
+
+
+def test_classes_and_bases_that_training_lacks_are_named():
+    store = scene_store(scene=np.append(scene_clips()[1]["scene"][:-1], "zoo"))
+    decant("fit", store, "--blocks", "scene", "--per", "device", "--out", "basis.h5")
+    said = decant("train", store, "--basis", "basis.h5", "--epochs", 1, *QUICK, "--out", "out")
+    assert "No training row has the scene zoo" in said
+    assert "unseen device (s) get the all-domains basis" in said
+
+
 def test_a_basis_for_each_class_cannot_be_trained_on():
     decant("fit", scene_store(), "--blocks", "device", "--per", "scene", "--out", "basis.h5")
     decant("project", "scenes.h5", "--basis", "basis.h5", "--out", "projected.h5")

@@ -9,12 +9,16 @@
 
 namespace decant {
 
+/// The values of `label` that test rows have and no training row has.
+std::vector<std::string> only_in_test(const Label& label, const Task& task);
+
 /// Fills a folder of results, for `train` and `study`. Every member is collective, with the same
 /// arguments on all ranks.
 class Results {
  public:
   /// All must outlive it. `steps` made the input of the models, and `source` gives that input if
-  /// the store itself does not.
+  /// the store itself does not. Make it before training: it refuses bad rows among those that are
+  /// only scored.
   Results(Context& context, OutputFolder& folder, const Store& store, const Task& task,
           std::vector<Step> steps, RowSource source = {});
 
@@ -25,8 +29,6 @@ class Results {
   void add_table(const std::string& name, Grid grid);
   /// Writes the scores and the report, commits the folder, and prints the scores.
   void finish(const ProjectionFiles& projection = {});
-
-  const std::vector<MethodScores>& scores() const { return scores_; }
 
  private:
   Context& context_;
