@@ -79,7 +79,8 @@ void Batches::record_anew(Spectra clip, Random& random) const {
   if (!random.chance(simulated_share)) return;
   clip /= set_.decibel;
   if (options_.gives(method_, Ingredient::response)) add_random_response(clip, random);
-  if (options_.gives(method_, Ingredient::noise) && random.chance(0.5)) add_random_noise(clip, random);
+  if (options_.gives(method_, Ingredient::noise) && random.chance(0.5))
+    add_random_noise(clip, random);
   clip *= set_.decibel;
 }
 

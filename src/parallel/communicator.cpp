@@ -129,23 +129,18 @@ void Communicator::on_root(const std::function<void()>& work) const {
 }
 
 template <Number T>
-void Communicator::reduce(std::span<T> values, MPI_Op operation, int root) const {
+void Communicator::reduce(std::span<T> values, MPI_Op operation) const {
   if (size_ == 1) return;
   const Metered metered(*traffic_, values.size_bytes());
   in_pieces(values, [&](T* data, int count) {
-    if (root == everyone) {
-      MPI_Allreduce(MPI_IN_PLACE, data, count, mpi_type<T>(), operation, handle_);
-    } else {
-      MPI_Reduce(rank_ == root ? MPI_IN_PLACE : data, rank_ == root ? data : nullptr, count,
-                 mpi_type<T>(), operation, root, handle_);
-    }
+    MPI_Allreduce(MPI_IN_PLACE, data, count, mpi_type<T>(), operation, handle_);
   });
 }
-template void Communicator::reduce(std::span<float>, MPI_Op, int) const;
-template void Communicator::reduce(std::span<double>, MPI_Op, int) const;
-template void Communicator::reduce(std::span<std::int32_t>, MPI_Op, int) const;
-template void Communicator::reduce(std::span<std::int64_t>, MPI_Op, int) const;
-template void Communicator::reduce(std::span<std::uint64_t>, MPI_Op, int) const;
+template void Communicator::reduce(std::span<float>, MPI_Op) const;
+template void Communicator::reduce(std::span<double>, MPI_Op) const;
+template void Communicator::reduce(std::span<std::int32_t>, MPI_Op) const;
+template void Communicator::reduce(std::span<std::int64_t>, MPI_Op) const;
+template void Communicator::reduce(std::span<std::uint64_t>, MPI_Op) const;
 
 PendingSum Communicator::start_sum(std::span<float> values) const {
   PendingSum pending;

@@ -34,10 +34,6 @@ TEST(CommunicatorOnRanks, ReducesInPlace) {
   std::vector<float> ones(3, 1);
   world().start_sum(ones).wait();
   EXPECT_THAT(ones, testing::Each(ranks));
-
-  std::vector<Index> one{1};
-  world().sum_to(ranks - 1, one);
-  EXPECT_EQ(world().from_root(one, ranks - 1).front(), ranks);
 }
 
 TEST(CommunicatorOnRanks, GathersUnevenPartsInRankOrder) {

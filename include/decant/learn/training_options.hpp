@@ -36,8 +36,8 @@ inline constexpr std::array<std::string_view, 2> pairing_names{"label", "paralle
 
 /// What `robust` adds to SDA.
 enum class Ingredient { response, noise, relaxation, muon };
-inline constexpr std::array<std::string_view, 4> ingredient_names{
-    "response", "noise", "relaxation", "muon"};
+inline constexpr std::array<std::string_view, 4> ingredient_names{"response", "noise", "relaxation",
+                                                                  "muon"};
 
 /// What all methods share, so that they are compared on the same network and budget.
 struct TrainingOptions {

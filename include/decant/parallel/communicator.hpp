@@ -81,10 +81,8 @@ class Communicator {
   void on_root(const std::function<void()>& work) const;
 
   /// Element-wise and in place. Every rank gets the same bits.
-  void sum(Buffer auto&& values) const { reduce(view(values), MPI_SUM, everyone); }
-  void max(Buffer auto&& values) const { reduce(view(values), MPI_MAX, everyone); }
-  /// As `sum`, but only `root` gets the result.
-  void sum_to(int root, Buffer auto&& values) const { reduce(view(values), MPI_SUM, root); }
+  void sum(Buffer auto&& values) const { reduce(view(values), MPI_SUM); }
+  void max(Buffer auto&& values) const { reduce(view(values), MPI_MAX); }
   [[nodiscard]] PendingSum start_sum(std::span<float> values) const;
 
   template <Number T>
@@ -127,13 +125,11 @@ class Communicator {
   void receive(Buffer auto&& values, int from) const { receive_bytes(bytes(values), from); }
 
  private:
-  static constexpr int everyone = -1;
-
   static auto view(Buffer auto& values) { return std::span(values.data(), values.size()); }
   static auto bytes(Buffer auto& values) { return std::as_writable_bytes(view(values)); }
 
   template <Number T>
-  void reduce(std::span<T> values, MPI_Op operation, int root) const;
+  void reduce(std::span<T> values, MPI_Op operation) const;
   void broadcast_bytes(std::span<std::byte> data, int root) const;
   void gather_bytes(std::span<const std::byte> mine, std::span<std::byte> all) const;
   void send_bytes(std::span<const std::byte> data, int to) const;
