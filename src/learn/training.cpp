@@ -21,8 +21,9 @@ struct Schedule {
   double done(Index step) const { return static_cast<double>(step) / static_cast<double>(steps); }
   bool aligns(Index step) const { return aligns_pairs(method) && done(step) >= options.pretrain; }
 
+  /// A pair has two cross-entropies, so half the rate makes the same step.
   double peak_rate() const {
-    return options.learning_rate.value_or(options.gives(method, Ingredient::muon) ? 0.01 : 0.02);
+    return options.learning_rate.value_or(aligns_pairs(method) ? 0.01 : 0.02);
   }
 
   /// A linear rise and a cosine fall. The paper's methods halve it once pre-training is over.

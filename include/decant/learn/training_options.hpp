@@ -46,7 +46,7 @@ struct TrainingOptions {
   Index epochs = 40;
   /// Clips a step, over all ranks.
   Index batch = 32;
-  /// The peak learning rate; by default the one that suits the method's optimiser.
+  /// The peak learning rate; by default the one that suits the method.
   std::optional<double> learning_rate{};
   /// The share of the steps over which the rate rises to its peak.
   double warmup = 0.05;
