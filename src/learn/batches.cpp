@@ -11,8 +11,8 @@ namespace decant {
 namespace {
 
 /// A device that was never heard gets the pooled statistics, so the network must have met them.
-constexpr double pooled_share = 0.5;
-/// The other clips stay as their own device recorded them.
+constexpr double pooled_share = 0.75;
+/// Of the clips that robust trains on. The others stay as their own device recorded them.
 constexpr double simulated_share = 0.8;
 
 Label coded_by_training_rows(const Label& label, const Task& task) {
