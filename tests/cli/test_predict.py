@@ -38,6 +38,17 @@ def test_a_few_unlabelled_clips_calibrate_a_new_device():
     assert set(labels["device"][120:][changed]) == {"s"}
 
 
+def test_calibration_leaves_a_clips_dynamics_alone():
+    clips, _ = scene_clips()
+    decant("train", scene_store(), "--epochs", 2, *QUICK, "--out", "model")
+    # These have the training clips' mean spectrum, and none of their deviation.
+    write_store("flat.h5", np.broadcast_to(clips[:120].mean((0, 2), keepdims=True), clips.shape))
+    write_store("new.h5", clips[120:])
+    decant("predict", "model", "new.h5", "--out", "plain.tsv")
+    decant("predict", "model", "new.h5", "--calibrate", "flat.h5", "--out", "calibrated.tsv")
+    np.testing.assert_allclose(*map(probabilities, ["plain.tsv", "calibrated.tsv"]), atol=1e-3)
+
+
 def test_labels_in_another_case_than_the_models_score_the_same():
     decant("train", scene_store(), "--method", "fbs", "--epochs", 2, *QUICK, "--out", "model")
     labels = scene_clips()[1]
