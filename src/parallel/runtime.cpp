@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <new>
 
+#include <malloc.h>
 #include <omp.h>
 #include <sysexits.h>
 
@@ -93,6 +94,9 @@ int run_under_launcher(const std::function<int(const Communicator&)>& program) {
 int run_on_all_ranks(const std::function<int(const Communicator&)>& program) {
   // A file size limit should fail the write, which names the file, and not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Matrices of a few megabytes come and go, and faulting their pages in anew is slow.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   const long processes = launched_processes();
   if (processes > 1 || (processes == 0 && std::getenv("PMIX_RANK") != nullptr)) {
     return run_under_launcher(program);
