@@ -19,9 +19,11 @@ int main(int argc, char** argv) {
     RowMatrix features(mine.size(), store.row_size());
     store.read(mine, std::span(features.data(), features.size()));
     const Label blocks = store.label("scene");
-    BlockRows rows = rows_in_memory(features, std::span(blocks.codes).subspan(mine.begin, mine.size()));
+    BlockRows rows =
+        rows_in_memory(features, std::span(blocks.codes).subspan(mine.begin, mine.size()));
     const Label domains = words.size() > 4 ? store.label(words[4]) : Label();
-    if (!domains.codes.empty()) rows.domains = std::span(domains.codes).subspan(mine.begin, mine.size());
+    if (!domains.codes.empty())
+      rows.domains = std::span(domains.codes).subspan(mine.begin, mine.size());
     rows.domain_names = domains.values;
 
     const Console console = Console::standard(comm);
@@ -30,7 +32,8 @@ int main(int argc, char** argv) {
       comm.barrier();
       const auto start = std::chrono::steady_clock::now();
       cobec(context, rows, {.k = std::stoi(words[2]), .block_rank = std::stoi(words[1])});
-      console.say("{}", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      console.say("{}",
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return 0;
   });
