@@ -3,13 +3,14 @@
     python tests/bench/cnn.py build/bin/bench_cnn --widths 32 64
 
 Needs h5py, torch, onnx and onnxruntime. Each figure is from its own process, on the same cores,
-with batches of 32 random clips. Only the `decant train` row reads them from a store and augments
-them, which favours the peers.
+with batches of 32 random clips. Only decant's command reads them from a store and prepares or
+augments them, which favours the peers.
 """
 
 import argparse
 import io
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -23,7 +24,10 @@ PEERS = {
     "train": ["channels_last", "contiguous", "compile", "ddp"],
     "predict": ["channels_last", "contiguous", "onnxruntime"],
 }
-STEP_PHASES = ("batches", "forward", "backward", "reduce", "update")
+STEP_PHASES = {
+    "train": ("batches", "forward", "backward", "reduce", "update"),
+    "predict": "predict",
+}
 SLOW_TO_START = ["compile", "ddp"]
 # Otherwise the peers spend much of each step on page faults.
 MALLOC = {"hugetlb": 1, "mmap_max": 0, "trim_threshold": 2**40}
@@ -129,24 +133,35 @@ def figures(command, **environment):
     return dict(zip(words[::2], map(float, words[1::2]), strict=True))
 
 
-def command_figures(args, width, steps):
+def command_figures(args, work, width, steps):
     """The same figures for the whole command. Its first seconds are all but the steps."""
     import h5py
     import numpy as np
 
-    with tempfile.TemporaryDirectory() as folder:
-        store, peak = Path(folder, "store.h5"), Path(folder, "peak")
-        with h5py.File(store, "w") as file:
-            file["features"] = np.random.randn(BATCH, args.bands, args.frames).astype("f4")
-            file["labels/scene"] = np.arange(BATCH) % CLASSES
-        command = ["time", "-f", "%M", "-o", peak, Path(args.bench).with_name("decant"), "train"]
-        command += [store, "--width", width, "--epochs", steps, "--pretrain", 0, "--out", folder]
+    def write_store(name, clips):
+        with h5py.File(Path(folder, name), "w") as file:
+            file["features"] = np.random.randn(clips, args.bands, args.frames).astype("f4")
+            file["labels/scene"] = np.arange(clips) % CLASSES
+        return name
+
+    def decant(*words):
+        """Seconds in all, and seconds by phase."""
+        program = Path(args.bench).resolve().with_name("decant")
+        command = list(map(str, ["time", "-f", "%M", "-o", "peak", program, *words]))
         environment = os.environ | {"OMP_NUM_THREADS": str(args.threads)}
-        how = {"env": environment, "stdout": subprocess.DEVNULL, "check": True}
-        whole = seconds(lambda: subprocess.run(list(map(str, command)), **how))
-        phases = [line.split("\t") for line in Path(folder, "timing.tsv").read_text().splitlines()]
-        steady = sum(float(row[1]) for row in phases if row[0].endswith(STEP_PHASES))
-        mebibytes = int(peak.read_text()) / 1024
+        start = time.perf_counter()
+        printed = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+        whole = time.perf_counter() - start
+        return whole, re.findall(r"^ +(\S+) +(\d+\.\d+)", printed.partition("by phase")[2], re.M)
+
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--width", width, "--epochs", steps if work == "train" else 1, "--pretrain", 0]
+        whole, phases = decant("train", write_store("train.h5", BATCH), *options, "--out", "model")
+        if work == "predict":
+            store = write_store("new.h5", steps * BATCH)
+            whole, phases = decant("predict", "model", store, "--out", "new.tsv")
+        mebibytes = int(Path(folder, "peak").read_text()) / 1024
+    steady = sum(float(spent) for phase, spent in phases if phase.endswith(STEP_PHASES[work]))
     return {"first_s": whole - steady, "step_s": steady / steps, "peak_mib": mebibytes}
 
 
@@ -162,8 +177,7 @@ def compare(args, work, width):
         )
 
     show("decant", ours)
-    if work == "train":
-        show("decant train", command_figures(args, width, 1 + int(args.seconds / ours["step_s"])))
+    show("its command", command_figures(args, work, width, 1 + int(args.seconds / ours["step_s"])))
     for peer in PEERS[work]:
         if peer in args.peers if args.peers else peer not in SLOW_TO_START:
             with tempfile.TemporaryDirectory() as folder:
