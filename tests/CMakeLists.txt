@@ -68,4 +68,10 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer)
   target_link_libraries(fuzz_parsers PRIVATE decant::audio Boost::program_options -fsanitize=fuzzer)
 endif()
 
+# Never built: it shows clang-tidy the sources that other builds compile.
+add_library(linted_only OBJECT EXCLUDE_FROM_ALL consumer/main.cpp fuzz/parsers.cpp)
+set_target_properties(linted_only PROPERTIES UNITY_BUILD OFF)
+target_include_directories(linted_only PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(linted_only PRIVATE decant::pipeline)
+
 add_subdirectory(cluster/simgrid)

@@ -82,8 +82,9 @@ Id::~Id() {
 std::string member(std::string_view group, std::string_view text) {
   // Only a % that could pass for an escape is escaped, so that h5py's names such as "5%" are found.
   std::string name(text);
-  for (const std::string code : {"25", "2E", "2F"})
-    name = replace_all(name, "%" + code, "%25" + code);
+  for (const char* code : {"25", "2E", "2F"}) {
+    name = replace_all(name, fmt::format("%{}", code), fmt::format("%25{}", code));
+  }
   return fmt::format("{}/{}", group, text == "." ? "%2E" : replace_all(name, "/", "%2F"));
 }
 

@@ -69,6 +69,7 @@ void fuzz_checkpoint(const Path& file) {
 }  // namespace
 }  // namespace decant
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace decant;
   static const std::map<std::string, void (*)(const Path&)> parsers{

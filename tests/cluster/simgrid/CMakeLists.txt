@@ -16,7 +16,6 @@ target_link_libraries(simulated_mpi INTERFACE ${SIMGRID_LIBRARY} OpenMP::OpenMP_
   Boost::headers decant_eigen decant_external::lapacke decant_external::dnnl decant_external::hwy)
 
 add_executable(simulate EXCLUDE_FROM_ALL simulate.cpp)
-set_target_properties(simulate PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(layer parallel subspace nn)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_simd\\.cpp$")
