@@ -8,10 +8,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include <sys/resource.h>
-
 #include "decant/nn/optimisers.hpp"
 #include "decant/parallel/error.hpp"
+#include "decant/parallel/memory.hpp"
 #include "decant/parallel/random.hpp"
 #include "decant/parallel/runtime.hpp"
 
@@ -57,9 +56,7 @@ int measure(const std::vector<std::string>& words, const Communicator& comm) {
     times.push_back(comm.max(seconds_for(step)));
   }
   std::ranges::sort(times);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  const double mebibytes = comm.sum(usage.ru_maxrss / 1024.0);
+  const double mebibytes = comm.sum(static_cast<double>(peak_memory())) / (1 << 20);
   if (comm.is_root()) {
     fmt::print("first_s {:.4f} step_s {:.5f} peak_mib {:.0f}\n", first, times[times.size() / 2],
                mebibytes);
