@@ -103,8 +103,7 @@ TrainedCnn train_cnn(Context& context, const TrainingSet& set, TrainingMethod me
   Standardisation standardisation = fit_standardisation(context, set, method, options, roles);
   Batches batches(context.comm, set, method, roles, standardisation, options, seed);
   Optimiser optimiser(network.parameters(), options.gives(method, Ingredient::muon), context.comm);
-  const Index clips = options.epochs * std::ssize(set.task.train);
-  const Schedule schedule{options, method, (clips + options.batch - 1) / options.batch};
+  const Schedule schedule{options, method, options.steps_for(std::ssize(set.task.train))};
   const Index epochs = std::min(options.epochs, schedule.steps);
 
   const std::vector<float> start(network.statistics().begin(), network.statistics().end());

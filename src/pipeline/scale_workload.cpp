@@ -46,7 +46,7 @@ void Workload::run(Context& context, Index cores) {
   const TrainingSet set{
       store, context.timer.time("read labels", [&] { return task_of(store, experiment); })};
   loss_ = train_cnn(context, set, options_.method, training, experiment.seed).losses[0].total();
-  steps_ = (training.epochs * std::ssize(set.task.train) + training.batch - 1) / training.batch;
+  steps_ = training.steps_for(std::ssize(set.task.train));
 }
 
 Matrix Workload::read_fitted_basis() const {

@@ -64,6 +64,7 @@ struct TrainingOptions {
   /// For ablations.
   std::vector<Ingredient> without{};
 
+  Index steps_for(Index clips) const { return (epochs * clips + batch - 1) / batch; }
   /// On top of simulated devices, mixup measured worse.
   double mixup_for(TrainingMethod method) const {
     return mixup.value_or(method == TrainingMethod::robust ? 0 : 0.2);
