@@ -31,7 +31,7 @@ Settings fly_pilots(Context& context, const PilotOptions& options) {
   const auto phase = context.timer.start("pilot");
   const Experiment& experiment = options.experiment;
   const Store store(options.store);
-  TrainingSet set = training_set_of(context, store, experiment);
+  TrainingSet set{store, task_of(store, experiment)};
   const Holdout holdout = hold_out(store, set.task, options.validation, experiment.seed);
   Settings verdict = Settings().set("clips", holdout.validation.size());
   if (holdout.validation.empty()) return verdict;

@@ -43,6 +43,26 @@ void note_missing_bases(const Console& console, const Step& projection, const St
   }
 }
 
+/// Projecting again changes no stored clip, and takes out what a simulated device adds.
+RowEdit stored_projection(const Store& store, const Task& task) {
+  const std::vector<Step>& steps = store.steps();
+  if (steps.empty() || !is_projection(steps.back())) return {};
+  const Projector projector = projector_of(steps.back());
+  if (projector.part != Part::specific) return {};
+  return projection_for_training(projector, store, task);
+}
+
+/// Log-mels that decant did not make may be natural logarithms, or standardised.
+float decibel_in(Context& context, const Store& store, const Task& task) {
+  const std::vector<Step>& steps = store.steps();
+  if (!steps.empty() && is_front_end(steps.front())) return 1;
+  constexpr double usual_deviation_in_decibels = 15;
+  const std::vector<double> deviations = band_statistics(context, store, task.train).deviation;
+  const double mean =
+      std::reduce(deviations.begin(), deviations.end()) / static_cast<double>(store.bands());
+  return static_cast<float>(mean / usual_deviation_in_decibels);
+}
+
 void append_losses(Grid& grid, TrainingMethod method, Index seed,
                    std::span<const nn::Loss> losses) {
   for (Index epoch = 0; const nn::Loss& loss : losses) {
@@ -81,27 +101,6 @@ Task task_of(const Store& store, const Experiment& experiment) {
   return task;
 }
 
-TrainingSet training_set_of(Context& context, const Store& store, const Experiment& experiment) {
-  TrainingSet set{store, task_of(store, experiment)};
-  const std::vector<Step> steps = store.steps();
-  if (!steps.empty() && is_projection(steps.back())) {
-    // Projecting again changes no stored clip, and takes out what a simulated device adds.
-    const Projector projector = projector_of(steps.back());
-    if (projector.part == Part::specific)
-      set.project = projection_for_training(projector, store, set.task);
-  }
-  if (steps.empty() || !is_front_end(steps.front())) {
-    // Log-mels from elsewhere may be natural logarithms, or standardised.
-    constexpr double usual_deviation_in_decibels = 15;
-    const std::vector<double> deviations =
-        band_statistics(context, store, set.task.train).deviation;
-    const double mean =
-        std::reduce(deviations.begin(), deviations.end()) / static_cast<double>(store.bands());
-    set.decibel = static_cast<float>(mean / usual_deviation_in_decibels);
-  }
-  return set;
-}
-
 RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task) {
   projector.check_fits(std::span(store.shape()).subspan(1), store.path().string());
   refuse_leak(step_of(projector), task.target.name);
@@ -111,8 +110,9 @@ RowEdit projection_for_training(const Projector& projector, const Store& store, 
 void train(Context& context, const TrainOptions& options) {
   const Experiment& experiment = options.experiment;
   const Store store(options.store);
-  TrainingSet set = training_set_of(context, store, experiment);
+  TrainingSet set{store, task_of(store, experiment)};
   const Task& task = set.task;
+  set.project = stored_projection(store, task);
   std::vector<Step> steps = store.steps();
   if (!options.basis.empty()) {
     const Projector projector = read_basis(options.basis);
@@ -123,6 +123,7 @@ void train(Context& context, const TrainOptions& options) {
   if (folder.is_up_to_date()) return;
 
   const auto phase = context.timer.start("train");
+  set.decibel = decibel_in(context, store, task);
   Results results(context, folder, store, task, steps, set.projected());
   announce(context.console, task, experiment.training);
   if (!options.basis.empty()) note_missing_bases(context.console, steps.back(), store, task);

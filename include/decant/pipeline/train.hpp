@@ -28,9 +28,6 @@ Settings settings_of(const Experiment& experiment);
 /// Refuses an experiment that cannot be done on `store`.
 Task task_of(const Store& store, const Experiment& experiment);
 
-/// That task's clips, with what simulated devices must know of how the store was made.
-TrainingSet training_set_of(Context& context, const Store& store, const Experiment& experiment);
-
 /// Refuses a projection that does not fit the store, or that would give the target away.
 RowEdit projection_for_training(const Projector& projector, const Store& store, const Task& task);
 
